@@ -1,0 +1,1 @@
+"""One robot's estimate of what one teammate will do."""

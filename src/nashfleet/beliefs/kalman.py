@@ -1,0 +1,168 @@
+"""One extended Kalman filter over a teammate's propensities, in reduced coordinates.
+
+Propensities x follow a random walk with covariance ξI. An action, as a one-hot vector y, is
+softmax(x/τ) plus noise of covariance zI. One step of the dense filter is
+
+    P ← P + ξI      s = softmax(x/τ)      H = (diag(s) − ssᵀ)/τ
+    S = HPHᵀ + zI   K = PHᵀS⁻¹            x ← x + K(y − s)      P ← P − KSKᵀ
+
+The m actions never yet seen stay interchangeable, so the same filter needs only coordinate 0 for
+their normalised sum, a coordinate for each action seen, and one variance q for the m − 1 other
+directions among them. Each unseen action has propensity x₀/√m and chance d₀. With d the chances
+by coordinate, s₀ = √m·d₀, the other s = d, and H = (diag(d) − ssᵀ)/τ.
+
+`size` is the number of coordinates in use. P is kept as its lower triangle, row after row, so
+the part in use is compact whatever the room for more.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nashfleet.core.arrays import Floats, blank
+from nashfleet.core.jit import jitable
+
+
+class Filter(NamedTuple):
+    mean: Floats  # x
+    covariance: Floats  # P
+    rest: Floats  # [0]: q
+
+
+class Work(NamedTuple):
+    """Room for one step's intermediate results."""
+
+    chance: Floats  # d
+    expected: Floats  # s
+    surprise: Floats  # y − s
+    pull: Floats  # Ps
+    cross: Floats  # HP
+    innovation: Floats  # S
+
+
+def filter_layout(size: int) -> tuple[Filter, Work]:
+    """A blank filter with room for `size` coordinates, and its working room."""
+    vector, matrix = blank(size), blank(size, size)
+    state = Filter(vector, blank(size * (size + 1) // 2), blank(1))
+    return state, Work(vector, vector, vector, vector, matrix, matrix)
+
+
+@jitable
+def _at(i: int, j: int) -> Any:
+    """Where P[i, j] is kept, for j ≤ i. It is unsigned, which spares a test for negatives."""
+    return np.uint64((i * (i + 1) >> 1) + j)
+
+
+@jitable
+def start(state: Filter) -> None:
+    """x = 0 and P = I, with every action unseen."""
+    state.mean[0] = 0.0
+    state.covariance[0] = state.rest[0] = 1.0
+
+
+@jitable
+def predict(state: Filter, size: int, drift: float) -> None:
+    """P ← P + drift·I."""
+    state.rest[0] += drift
+    for i in range(size):
+        state.covariance[_at(i, i)] += drift
+
+
+@jitable
+def split_off(state: Filter, size: int, new: int, unseen: int) -> None:
+    """Give one of `unseen` actions the coordinate `new`, whatever that held."""
+    state.mean[new] = 0.0
+    for i in range(size):
+        state.covariance[_at(max(i, new), min(i, new))] = 0.0
+    state.covariance[_at(new, new)] = state.rest[0]
+    _rotate(state, size, new, math.sqrt((unseen - 1) / unseen), math.sqrt(1 / unseen))
+
+
+@jitable
+def fold_back(state: Filter, size: int, old: int, unseen: int) -> None:
+    """Make the action at `old` one of `unseen` again. What set it apart is left in `old`."""
+    _rotate(state, size, old, math.sqrt((unseen - 1) / unseen), -math.sqrt(1 / unseen))
+
+
+@jitable
+def _rotate(state: Filter, size: int, n: int, c: float, e: float) -> None:
+    """x₀, xₙ ← c·x₀ − e·xₙ, e·x₀ + c·xₙ, and the same for P."""
+    x, p = state.mean, state.covariance
+    x[0], x[n] = c * x[0] - e * x[n], e * x[0] + c * x[n]
+    for i in range(1, size):
+        if i != n:
+            a, b = _at(i, 0), _at(max(i, n), min(i, n))
+            p[a], p[b] = c * p[a] - e * p[b], e * p[a] + c * p[b]
+    first, shared, last = p[0], p[_at(n, 0)], p[_at(n, n)]
+    p[0] = c * c * first - 2 * c * e * shared + e * e * last
+    p[_at(n, 0)] = c * e * (first - last) + (c * c - e * e) * shared
+    p[_at(n, n)] = e * e * first + 2 * c * e * shared + c * c * last
+
+
+@jitable
+def softmax(mean: Floats, size: int, unseen: int, temperature: float, out: Floats) -> float:
+    """Write d, and return the log of the normaliser. `out` may be `mean`."""
+    scale = 1.0 / temperature
+    out[0] = mean[0] * scale / math.sqrt(unseen) if unseen > 0 else -math.inf
+    top = out[0]
+    for i in range(1, size):
+        out[i] = mean[i] * scale
+        top = max(top, out[i])
+    total = 0.0
+    for i in range(size):
+        out[i] = 1.0 if out[i] == top else math.exp(out[i] - top)
+        total += out[i] * (unseen if i == 0 else 1)
+    share = 1.0 / total
+    for i in range(size):
+        out[i] *= share
+    return top + math.log(total)  # type: ignore[no-any-return]
+
+
+@jitable
+def correct(
+    state: Filter, work: Work, size: int, unseen: int, seen: int, temperature: float, noise: float
+) -> float:
+    """Take in the action at coordinate `seen`; return the log of the chance that it was given."""
+    x, p = state.mean, state.covariance
+    d, s, surprise, pull, cross, innovation = work
+    scale = 1.0 / temperature
+    log_chance = x[seen] * scale - softmax(x, size, unseen, temperature, d)
+    for i in range(size):
+        s[i] = d[i] * (math.sqrt(unseen) if i == 0 else 1.0)
+        surprise[i] = (1.0 if i == seen else 0.0) - s[i]
+    state.rest[0] *= noise / ((d[0] * scale) ** 2 * state.rest[0] + noise)
+
+    # H is a diagonal less a matrix of rank one, so HP and S take size² steps.
+    for i in range(size):
+        total = 0.0
+        for j in range(size):
+            cross[i, j] = p[_at(max(i, j), min(i, j))]
+            total += cross[i, j] * s[j]
+        pull[i] = total
+    for i in range(size):
+        total = 0.0
+        for j in range(size):
+            cross[i, j] = (d[i] * cross[i, j] - s[i] * pull[j]) * scale
+            total += cross[i, j] * s[j]
+        for j in range(i + 1):
+            innovation[i, j] = (cross[i, j] * d[j] - total * s[j]) * scale
+        innovation[i, i] += noise
+
+    # Eliminating S a pivot at a time turns the update into `size` independent scalar ones.
+    for k in range(size):
+        inverse = 1.0 / max(innovation[k, k], noise)  # only rounding can take a pivot below z
+        for i in range(size):
+            gain = cross[k, i] * inverse
+            x[i] += gain * surprise[k]
+            for j in range(i + 1):
+                p[_at(i, j)] -= gain * cross[k, j]
+        for below in range(size - 1 - k):
+            i = k + 1 + below
+            factor = innovation[i, k] * inverse
+            surprise[i] -= factor * surprise[k]
+            for j in range(size):
+                cross[i, j] -= factor * cross[k, j]
+            for j in range(k + 1, i + 1):
+                innovation[i, j] -= factor * innovation[j, k]
+    return log_chance  # type: ignore[no-any-return]

@@ -1,0 +1,1 @@
+"""What every room shares: random streams, the compile seam, errors, limits, protocols."""

@@ -1,0 +1,60 @@
+"""State as a nest of `NamedTuple`s of arrays, which can be weighed before it is allocated.
+
+A part describes its state with `blank` arrays. These have a shape and a type but no storage, so
+the engine can refuse a job that would not fit, and can choose where the real arrays live.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Actions = NDArray[np.int32]
+Bools = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+
+Tree = TypeVar("Tree")
+
+
+def blank(*shape: int, dtype: DTypeLike = np.float64) -> NDArray[Any]:
+    """The description of an array."""
+    return np.ndarray(shape, dtype, bytes(np.dtype(dtype).itemsize), strides=[0] * len(shape))
+
+
+def stack(layout: Tree, count: int) -> Tree:
+    """The description of `count` copies of `layout`: `jit.row` picks one of them out again."""
+    return _each(layout, lambda array: blank(count, *array.shape, dtype=array.dtype))
+
+
+def allocate(layout: Tree) -> Tree:
+    """Real arrays, full of zeros, for a description."""
+    return _each(layout, _zeros_apart)
+
+
+def arrays_in(nest: Any) -> Iterator[NDArray[Any]]:
+    """Every array of a nest."""
+    if isinstance(nest, np.ndarray):
+        yield nest
+    elif isinstance(nest, tuple):
+        for field in nest:
+            yield from arrays_in(field)
+
+
+def size_of(layout: Any) -> int:
+    """The bytes that `allocate` would take."""
+    return sum(array.nbytes for array in arrays_in(layout))
+
+
+def _each(nest: Tree, change: Callable[[Any], NDArray[Any]]) -> Tree:
+    if isinstance(nest, tuple):
+        return type(nest)(*(_each(field, change) for field in nest))
+    return cast(Tree, change(nest)) if isinstance(nest, np.ndarray) else nest
+
+
+def _zeros_apart(like: NDArray[Any]) -> NDArray[Any]:
+    # Margins keep the small arrays of different threads off each other's cache lines.
+    margin = -(-64 // like.itemsize)
+    return np.zeros(like.size + 2 * margin, like.dtype)[margin:-margin].reshape(like.shape)

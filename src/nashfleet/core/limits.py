@@ -1,0 +1,30 @@
+"""Sizes past which input is refused at once. All lie well above real use."""
+
+import psutil
+
+from nashfleet.core.errors import InputError
+
+MAX_ROBOTS = 60_000
+MAX_TASKS = 1_000_000
+MAX_ROUNDS = 10**9
+MAX_RUNS = 10**7
+MAX_DELAY = 10_000
+MAX_MAP_CELLS = 10**8
+MAX_FOOTPRINT_RADIUS = 64
+MAX_PERIOD = 200
+MAX_NOTE_BYTES = 4096
+MAX_FILE_BYTES = 2**28
+
+
+def spare_memory() -> int:
+    """Bytes that a job may take, leaving a fifth of what is free to everything else."""
+    return int(0.8 * psutil.virtual_memory().available)
+
+
+def require_memory(size: int, what: str, remedy: str) -> None:
+    """Refuse a job of `size` bytes before any of it is allocated, unless it fits."""
+    if size > 2**24 and size > (spare := spare_memory()):
+        raise InputError(
+            f"{what} would need {size / 1e9:,.1f} GB of memory, and {spare / 1e9:,.1f} GB "
+            f"can be had; {remedy}"
+        )

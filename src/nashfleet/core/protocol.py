@@ -1,0 +1,199 @@
+"""The protocol between learners, games and whatever drives them.
+
+A learner is written once, for one robot, without I/O. Each round, the driver (the simulator, a
+`Robot`, a GPU kernel) calls for each robot
+
+    listen(heard, view, inbox)                 if the learner talks
+    decide(memory, heard, view, turn)          → the action
+    speak(memory, heard, view, turn, note)     if the learner talks
+
+`view` is what the game tells every robot. `heard` is what follows from messages alone, and
+`memory` is all else that the robot keeps. Both are nests of arrays that the driver owns.
+
+Each side has two halves. A `Part` (`Learner`, `Game`) holds the user's settings and does the
+checking and allocating. A kernel (`Policy`, `Arena`) is a `NamedTuple` whose methods only compute.
+"""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+from numpy.typing import NDArray
+
+from nashfleet.core.arrays import Actions, Bytes, Floats
+from nashfleet.core.errors import SettingError
+from nashfleet.core.parts import Part
+from nashfleet.core.random import Random
+
+IDLE = -1
+"""The action of a robot that does nothing."""
+
+
+class Turn(NamedTuple):
+    """What one robot knows of its own situation in one round."""
+
+    robot: int
+    round: int  # 0 is the start; the first decision is in round 1
+    action: int  # what it is doing now
+    payoff: float  # what it measured that action to pay; NaN in a game that does not say
+    random: Random  # this robot's own, for this round alone
+
+
+class Mail(NamedTuple):
+    """At most one message from each robot. Every array has a row per speaker."""
+
+    sent: Actions  # the round in which it was sent; 0 where there is no message
+    actions: Actions
+    sizes: Actions  # how many bytes of the note are in use
+    notes: Bytes
+
+
+class Policy(Protocol):
+    """One robot's way of choosing."""
+
+    def begin(self, memory: Any, view: Any, turn: Turn) -> None:
+        """Set up `memory`, which may hold an earlier run's, in round 0."""
+
+    def decide(self, memory: Any, heard: Any, view: Any, turn: Turn) -> int:
+        """The next action. This may change `memory`, but only reads `heard`."""
+
+
+class Talker(Policy, Protocol):
+    """A policy that also sends and receives a message each round."""
+
+    def prime(self, heard: Any, view: Any, random: Random) -> None:
+        """Set `heard` to what is believed before any message. All robots get the same `random`."""
+
+    def listen(self, heard: Any, view: Any, inbox: Mail) -> None:
+        """Take in what has arrived since the last round, which may be nothing."""
+
+    def speak(self, memory: Any, heard: Any, view: Any, turn: Turn, note: Bytes) -> int:
+        """Write what goes out with the new action into `note`, and return its size."""
+
+
+class Arena(Protocol):
+    """The true state of a game. `instance` holds what was drawn for the run in play."""
+
+    def begin(self, instance: Any, actions: Actions) -> None:
+        """Start a run, and write each robot's action of round 0."""
+
+    def reveal(self, instance: Any) -> Any:
+        """The `view`: what every robot may know."""
+
+    def payoff(self, robot: int) -> float:
+        """What the robot measures its present action to pay, or NaN."""
+
+    def choices(self, robot: int) -> int:
+        """How many actions there are for the robot to name."""
+
+    def allows(self, robot: int, action: int) -> bool:
+        """Whether `advance` can take this action."""
+
+    def distance(self, instance: Any, robot: int, other: int) -> float:
+        """How far apart two robots are now, for the link's range."""
+
+    def advance(self, instance: Any, round: int, actions: Actions) -> None:
+        """Carry out a round's joint action."""
+
+    def scene(self, out: Actions) -> None:
+        """Write what a recording keeps of this round, besides the actions."""
+
+    def score(self, instance: Any, round: int, actions: Actions, out: Floats) -> None:
+        """Write the metrics of a run whose last round is `round`."""
+
+
+class Game(Part):
+    """A problem for a team."""
+
+    kind: str
+
+    metrics: ClassVar[tuple[str, ...]]
+    default_rounds: ClassVar[int]
+    scene_size: ClassVar[int] = 0
+
+    @property
+    @abstractmethod
+    def robot_names(self) -> tuple[str, ...]:
+        """A name for each robot, in the order of every array."""
+
+    @property
+    def has_positions(self) -> bool:
+        """Whether `Arena.distance` means anything."""
+        return True
+
+    @abstractmethod
+    def working_bytes(self) -> int:
+        """About how much memory one arena and the drawing of one instance take."""
+
+    @abstractmethod
+    def instances(self, seed: int, runs: range) -> Any:
+        """A `NamedTuple` of what is drawn for these runs, with a row per run in each array."""
+
+    @abstractmethod
+    def arena(self) -> Arena:
+        """A new arena, for one thread."""
+
+    @abstractmethod
+    def describe(self) -> dict[str, Any]:
+        """What the game was read as, in JSON values."""
+
+    def decode(self, actions: NDArray[Any]) -> NDArray[Any]:
+        """Actions in the form that users see."""
+        return actions
+
+    def recording(self, actions: Actions, scenes: Actions) -> Mapping[str, NDArray[Any]]:
+        """The arrays of a recording, from `actions[run, round, robot]` with its round 0."""
+        return {"actions": actions[:, 1:]}
+
+    def findings(self, seed: int, runs: int) -> dict[str, Any]:
+        """More keys for a result, in JSON values."""
+        return {}
+
+    def optimum(self, seed: int, runs: int, threads: int, effort: float) -> "Optimum | None":
+        """The best that a central planner could do in each run, where the game can say."""
+        return None
+
+
+class Optimum(NamedTuple):
+    """Per run, `found` ≤ the largest possible `metric` ≤ `bound`. They meet where it is exact."""
+
+    metric: str
+    found: Floats
+    bound: Floats
+    actions: Actions  # a joint action that earns `found`
+
+
+class Learner(Part):
+    """A way for each robot to learn."""
+
+    name: str
+
+    plays: ClassVar[tuple[str, ...]]
+    """The kinds of game that it can play."""
+
+    note_bytes: ClassVar[int] = 0
+    """The longest note that it sends with an action."""
+
+    hears_alike: ClassVar[bool] = False
+    """Promises that a robot acts the same whether or not its own messages come back to it.
+
+    On a perfect link the simulator then keeps one `heard` for the whole team.
+    """
+
+    def suited_to(self, game: Any) -> "Learner":
+        """This learner, with the settings that depend on the game filled in."""
+        if game.kind not in self.plays:
+            raise SettingError(("learner", "name"), f"{self.name} cannot play {game.kind} games")
+        return self
+
+    @abstractmethod
+    def policy(self, game: Any) -> Policy:
+        """The kernel."""
+
+    def memory(self, game: Any) -> Any:
+        """One robot's `memory`, as a `NamedTuple` of `blank` arrays, or None."""
+        return None
+
+    def heard(self, game: Any) -> Any:
+        """One robot's `heard`, likewise. A learner talks if this is not None."""
+        return None

@@ -1,0 +1,1 @@
+"""Rounds, batches and results, for any learner and any game."""

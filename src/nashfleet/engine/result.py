@@ -1,0 +1,90 @@
+"""What a simulation gives back."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nashfleet.core.arrays import Floats
+from nashfleet.core.errors import InputError
+from nashfleet.core.protocol import Optimum
+from nashfleet.engine.scenario import Scenario
+from nashfleet.formats.recordings import FORMAT, write_recording
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """The outcome of every run of a scenario. Each array has a row per run."""
+
+    scenario: Scenario
+    seconds: float
+    """Wall time of the simulation and its metrics, without compiling, reading or writing."""
+
+    metrics: Mapping[str, Floats]
+    actions: NDArray[Any]
+    """The last joint action: `[run, robot]`, or in a patrol `[run, robot, axis]`."""
+
+    recording: Mapping[str, NDArray[Any]] | None
+    threads: int
+    _optima: dict[float, Optimum | None] = field(default_factory=dict, init=False)
+
+    def optimum(self, effort: float = 1.0) -> Optimum | None:
+        """The best possible in each run, where the game can say; more `effort` proves more."""
+        if not 0 <= effort <= 1e6:
+            raise InputError(f"effort: expected a number from 0 to 1,000,000, found {effort}")
+        if effort and effort not in self._optima:
+            played = self.scenario
+            self._optima[effort] = played.game.optimum(played.seed, played.runs, self.threads, effort)
+        return self._optima.get(effort)
+
+    def to_json(self, effort: float = 1.0) -> dict[str, Any]:
+        """The result as JSON values. An `effort` of 0 leaves the optimum out."""
+        played = self.scenario
+        form = {
+            "format": FORMAT,
+            "scenario": played.settings(),
+            "seconds": self.seconds,
+            "metrics": {name: _summarise(values) for name, values in self.metrics.items()},
+            "actions": self.actions.tolist(),
+            "robots": list(played.game.robot_names),
+            **played.game.findings(played.seed, played.runs),
+        }
+        if optimum := self.optimum(effort):
+            exact = optimum.found == optimum.bound
+            reached = self.metrics[optimum.metric]
+            share = np.divide(reached, optimum.bound, np.ones_like(reached), where=optimum.bound > 0)
+            form["optimum"] = {
+                "kind": "exact" if exact.all() else "bound",
+                "metric": optimum.metric,
+                **_summarise(optimum.bound),
+                "exact": exact.tolist(),
+                "best_found": optimum.found.tolist(),
+                "gap": _summarise(np.maximum(1 - share, 0)),
+            }
+        return form
+
+    def save(self, path: str | Path) -> None:
+        """Write the recording as an `.npz` file."""
+        if self.recording is None:
+            raise InputError("there is no recording to save: run with record=True")
+        names = np.array(self.scenario.game.robot_names)
+        write_recording(Path(path), self.scenario.settings(), {**self.recording, "robots": names})
+
+    def __repr__(self) -> str:
+        means = ", ".join(f"{name}={values.mean():.4g}" for name, values in self.metrics.items())
+        return f"<Result of {self.scenario.runs} × {self.scenario.rounds} rounds: {means}>"
+
+
+def _summarise(values: Floats) -> dict[str, Any]:
+    """JSON has no NaN, so a metric that a run does not define is null."""
+    known = values[~np.isnan(values)]
+    spread = float(known.std(ddof=1)) if len(known) > 1 else 0.0
+    return {
+        "mean": float(known.mean()) if len(known) else None,
+        "stderr": spread / math.sqrt(len(known)) if len(known) else None,
+        "values": [None if math.isnan(value) else value for value in values.tolist()],
+    }

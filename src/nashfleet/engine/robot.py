@@ -1,0 +1,118 @@
+"""One robot's learner, stepped by hand from the user's own loop."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from nashfleet.core.arrays import Bytes, allocate
+from nashfleet.core.cache import compiled
+from nashfleet.core.errors import InputError, ProtocolError
+from nashfleet.core.protocol import IDLE, Game, Learner, Mail
+from nashfleet.core.random import Random
+from nashfleet.engine.turns import act, listen, prime, turn_of
+from nashfleet.engine.world import World
+from nashfleet.links.messages import Message, mail_layout, put
+
+
+class Robot:
+    """Robot `index` of a game, with the memory and the random numbers that it has in simulation.
+
+    Robots with the same `seed` and `run` agree on what the game draws at random.
+    """
+
+    def __init__(
+        self, game: Game, learner: Learner, index: int, *, seed: int = 0, run: int = 0
+    ) -> None:
+        robots = len(game.robot_names)
+        if not 0 <= index < robots:
+            raise InputError(f"index: expected 0 to {robots - 1}, found {index}")
+        self.game, self.learner, self.index = game, learner.suited_to(game), int(index)
+        self.name = game.robot_names[index]
+        self.round = 0
+        """How many steps it has taken."""
+
+        self.ignored = 0
+        """How many messages could not have come from this team."""
+
+        self.memory = allocate(self.learner.memory(game))
+        self.heard = allocate(self.learner.heard(game))
+        self._inbox = allocate(mail_layout(robots, learner.note_bytes))
+        self._note = np.zeros(learner.note_bytes, np.uint8)
+        self._newest = [0] * robots
+
+        # Of the world, a robot keeps where it starts, the view that all share, and the rules.
+        world = World(game, seed=seed, run=run)
+        self._action = int(world.joint_action[index])
+        self._choices = [world.arena.choices(robot) for robot in range(robots)]
+        self._allows = world.arena.allows
+        self._needs_payoff = not math.isnan(world.payoff(index))
+        self._fixed = (
+            self.learner.policy(game),
+            self.memory,
+            self.heard,
+            world.arena.reveal(world.instance),
+            self._inbox,
+            self._note,
+            world.stream,
+            self.index,
+        )
+        self._step = compiled(_step, *self._fixed, 0, 0, 0.0)
+
+    @property
+    def action(self) -> Any:
+        """What to do now: a task's index, −1 for none, or in a patrol `[row, column]`."""
+        return self.game.decode(np.array(self._action)).tolist()
+
+    def step(self, inbox: Iterable[Message] = (), *, payoff: float | None = None) -> Message:
+        """Take in what has arrived, choose the next action, and return the message to send.
+
+        Only each teammate's newest message counts, once; the robot's own are passed over. In a
+        patrol, `payoff` is what the robot measures where it is now.
+        """
+        measured = math.nan if payoff is None else float(payoff)
+        if self._needs_payoff and not math.isfinite(measured):
+            raise InputError(f"payoff: expected what the robot measures now, found {payoff}")
+        if self.heard is not None:
+            self._receive(inbox)
+        action, size = self._step(*self._fixed, self.round + 1, self._action, measured)
+        if not (self._allows(self.index, action) and 0 <= size <= len(self._note)):
+            raise ProtocolError.bad_move(self.learner.name, self.index, action)
+        self.round, self._action = self.round + 1, int(action)
+        return Message(self.index, self.round, self._action, self._note[:size].tobytes())
+
+    def _receive(self, inbox: Iterable[Message]) -> None:
+        self._inbox.sent[:] = 0
+        for message in inbox:
+            sender, sent, action, note = message
+            if not (
+                0 <= sender < len(self._newest)
+                and 0 < sent < 2**31
+                and IDLE <= action < self._choices[sender]
+                and len(note) <= len(self._note)
+            ):
+                self.ignored += 1
+            elif sender != self.index and sent > self._newest[sender]:
+                self._newest[sender] = sent
+                put(self._inbox, message)
+
+
+def _step(
+    policy: Any,
+    memory: Any,
+    heard: Any,
+    view: Any,
+    inbox: Mail,
+    note: Bytes,
+    stream: Random,
+    robot: int,
+    round: int,
+    action: int,
+    payoff: float,
+) -> tuple[int, int]:
+    if round == 1:
+        policy.begin(memory, view, turn_of(stream, robot, 0, action, payoff))
+        prime(policy, heard, view, stream)
+    listen(policy, heard, view, inbox)
+    return act(policy, memory, heard, view, turn_of(stream, robot, round, action, payoff), note)

@@ -1,0 +1,107 @@
+"""The compiled loop: every round of a batch of runs."""
+
+from typing import Any, NamedTuple
+
+from nashfleet.core.arrays import Actions, Bytes, Floats, Ints
+from nashfleet.core.jit import jitable, row
+from nashfleet.core.protocol import Arena, Mail
+from nashfleet.core.random import run_stream
+from nashfleet.core.threads import Flag
+from nashfleet.engine.turns import act, listen, prime, turn_of
+from nashfleet.links.link import EVERYONE, Radio
+from nashfleet.links.messages import HEADER_BYTES
+
+FINE = -1
+
+
+class Team(NamedTuple):
+    """The robots, as one thread holds them."""
+
+    memory: Any  # [robot]
+    heard: Any  # [listener]
+    actions: Actions  # [robot]
+    note: Bytes  # the one being written
+    rounds_played: Ints  # [0], over all runs: progress
+
+
+class Network(NamedTuple):
+    """What a team that talks needs besides."""
+
+    radio: Radio
+    listeners: int  # every robot, or 1 if all share what they have heard
+    post: Mail
+    inbox: Mail
+
+
+class Outputs(NamedTuple):
+    metrics: Floats  # [run, metric]: the game's, and last the mean size of a message
+    actions: Actions  # [run, robot]
+    history: Actions  # [run, round, robot]: with no rounds unless recording
+    scenes: Actions  # [run, round, item]
+
+
+class Batch(NamedTuple):
+    """Some runs in a row."""
+
+    seed: int
+    first_run: int
+    rounds: int
+    instances: Any  # [run]
+    outputs: Outputs
+
+
+def play(
+    arena: Arena, policy: Any, team: Team, network: Network | None, batch: Batch, stop: Flag
+) -> int:
+    """Play a batch. Return `FINE`, or else the robot whose action or note broke the rules."""
+    actions, robots, outputs = team.actions, len(team.actions), batch.outputs
+    listeners = 0 if network is None else network.listeners
+    for index in range(len(outputs.metrics)):
+        stream, instance = run_stream(batch.seed, batch.first_run + index), row(batch.instances, index)
+        view = arena.reveal(instance)
+        arena.begin(instance, actions)
+        for robot in range(robots):
+            turn = turn_of(stream, robot, 0, actions[robot], arena.payoff(robot))
+            policy.begin(row(team.memory, robot), view, turn)
+        for listener in range(listeners):
+            prime(policy, row(team.heard, listener), view, stream)
+        _record(arena, actions, outputs, index, 0)
+
+        note_bytes = 0
+        for round in range(1, batch.rounds + 1):
+            for robot in range(robots):
+                if stop[0]:
+                    return FINE
+                heard = row(team.heard, robot if robot < listeners else 0)
+                if network is not None:  # noqa: SIM102 - Numba drops only a test that stands alone
+                    if robot < listeners:
+                        receiver = robot if listeners == robots else EVERYONE
+                        network.radio.deliver(
+                            network.post, arena, instance, stream, round, receiver, network.inbox
+                        )
+                        listen(policy, heard, view, network.inbox)
+                turn = turn_of(stream, robot, round, actions[robot], arena.payoff(robot))
+                action, size = act(policy, row(team.memory, robot), heard, view, turn, team.note)
+                actions[robot] = action
+                if not (arena.allows(robot, action) and 0 <= size <= len(team.note)):
+                    return robot
+                if network is not None:
+                    network.radio.send(network.post, round, robot, action, team.note[:size])
+                    note_bytes += size
+            arena.advance(instance, round, actions)
+            _record(arena, actions, outputs, index, round)
+            team.rounds_played[0] += 1
+
+        arena.score(instance, batch.rounds, actions, outputs.metrics[index])
+        outputs.metrics[index, -1] = HEADER_BYTES + note_bytes / (batch.rounds * robots)
+        for robot in range(robots):
+            outputs.actions[index, robot] = actions[robot]
+    return FINE
+
+
+@jitable
+def _record(arena: Arena, actions: Actions, outputs: Outputs, index: int, round: int) -> None:
+    if round < outputs.history.shape[1]:
+        arena.scene(outputs.scenes[index, round])
+        for robot in range(len(actions)):
+            outputs.history[index, round, robot] = actions[robot]

@@ -1,0 +1,38 @@
+"""Everything that decides a result."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, SerializeAsAny
+
+from nashfleet.core.errors import SettingError
+from nashfleet.core.limits import MAX_ROUNDS, MAX_RUNS
+from nashfleet.core.parts import Part, Seed, Whole
+from nashfleet.core.protocol import Game, Learner
+from nashfleet.links.link import Link
+
+
+class Scenario(Part):
+    """A game, a learner and a link, and how long and how often to play."""
+
+    seed: Seed = 0
+    """The root of all that is random."""
+
+    runs: Annotated[Whole, Field(ge=1, le=MAX_RUNS)] = 1
+    """Independent repetitions."""
+
+    rounds: Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)]
+    """Negotiation rounds, or patrol steps."""
+
+    game: SerializeAsAny[Game]
+    learner: SerializeAsAny[Learner]
+    link: Link = Field(default_factory=Link)
+
+    def model_post_init(self, context: Any) -> None:
+        self.__dict__["learner"] = self.learner.suited_to(self.game)
+        require_positions(self.game, self.link)
+
+
+def require_positions(game: Game, link: Link) -> None:
+    """Refuse a link with a range in a game with no distances."""
+    if link.range is not None and not game.has_positions:
+        raise SettingError(("link", "range"), "needs the robots' positions; this game has none")

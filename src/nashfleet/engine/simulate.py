@@ -1,0 +1,103 @@
+"""Running a scenario: weighing it, cutting its runs into batches, and spreading those over threads."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from nashfleet.core.arrays import allocate, blank, size_of, stack
+from nashfleet.core.cache import compiled
+from nashfleet.core.errors import ProtocolError
+from nashfleet.core.limits import require_memory, spare_memory
+from nashfleet.core.threads import Flag, batches, spread, thread_count
+from nashfleet.engine.result import Result
+from nashfleet.engine.rounds import FINE, Batch, Network, Outputs, Team, play
+from nashfleet.engine.scenario import Scenario
+from nashfleet.links.messages import mail_layout
+
+_BATCH_BYTES = 2**21  # of instances: they should still be in the cache when they are played
+
+
+def simulate(
+    scenario: Scenario,
+    threads: int | None = None,
+    record: bool = False,
+    progress: Callable[[float], None] | None = None,
+) -> Result:
+    """Play every run of a scenario. `progress` is told the fraction done, ten times a second."""
+    game, learner, runs = scenario.game, scenario.learner, scenario.runs
+    robots = len(game.robot_names)
+    team, network = _team_layout(scenario)
+    frames = scenario.rounds + 1 if record else 0
+    outputs = Outputs(
+        blank(runs, len(game.metrics) + 1),
+        blank(runs, robots, dtype=np.int32),
+        blank(runs, frames, robots, dtype=np.int32),
+        blank(runs, frames, game.scene_size, dtype=np.int32),
+    )
+    threads = _affordable_threads(
+        min(thread_count(threads), runs),
+        each=game.working_bytes() + size_of((team, network)),
+        shared=5 * size_of(outputs),  # they are copied on their way to the user
+    )
+    outputs, policy = allocate(outputs), learner.policy(game)
+    benches = [(game.arena(), allocate(team), allocate(network)) for _ in range(threads)]
+
+    def arguments(thread: int, span: range, stop: Flag) -> tuple[Any, ...]:
+        arena, team, network = benches[thread]
+        instances = game.instances(scenario.seed, span)
+        rows = Outputs._make(output[span.start : span.stop] for output in outputs)
+        batch = Batch(scenario.seed, span.start, scenario.rounds, instances, rows)
+        return arena, policy, team, network, batch, stop
+
+    example = arguments(0, range(1), np.zeros(1, np.bool_))
+    loop = compiled(play, *example)
+    most = _BATCH_BYTES // max(size_of(example[-2].instances), 1)
+    del example
+
+    def work(thread: int, span: range, stop: Flag) -> None:
+        if (robot := loop(*arguments(thread, span, stop))) != FINE:
+            raise ProtocolError.bad_move(learner.name, robot, benches[thread][1].actions[robot])
+
+    def tick() -> None:
+        if progress:
+            played = sum(int(team.rounds_played[0]) for _, team, _ in benches)
+            progress(played / (runs * scenario.rounds))
+
+    started = time.perf_counter()
+    spread(work, batches(runs, threads, most), threads, tick)
+    seconds = time.perf_counter() - started
+
+    names = game.metrics + (("message_bytes",) if network else ())
+    metrics = {name: outputs.metrics[:, column].copy() for column, name in enumerate(names)}
+    recording = game.recording(outputs.history, outputs.scenes) if record else None
+    return Result(scenario, seconds, metrics, game.decode(outputs.actions), recording, threads)
+
+
+def _team_layout(scenario: Scenario) -> tuple[Team, Network | None]:
+    """What one thread holds."""
+    game, learner, link = scenario.game, scenario.learner, scenario.link
+    robots, heard = len(game.robot_names), learner.heard(game)
+    listeners = 1 if learner.hears_alike and link.same_for_all else robots
+    team = Team(
+        stack(learner.memory(game), robots),
+        stack(heard, listeners),
+        blank(robots, dtype=np.int32),
+        blank(learner.note_bytes, dtype=np.uint8),
+        blank(1, dtype=np.int64),
+    )
+    mail = mail_layout(robots, learner.note_bytes)
+    return team, None if heard is None else Network(link.radio(), listeners, link.post_layout(mail), mail)
+
+
+def _affordable_threads(wanted: int, each: int, shared: int) -> int:
+    """As many of the wanted threads as fit in memory."""
+    if shared > each:
+        require_memory(each + shared, "these results", "ask for fewer runs, or record fewer rounds")
+    else:
+        remedy = "use fewer robots, a link that loses nothing, or a learner that keeps less"
+        require_memory(each + shared, "this team", remedy)
+    if wanted * each < 2**24:
+        return wanted
+    return max(1, min(wanted, (spare_memory() - shared) // each))

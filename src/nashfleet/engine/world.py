@@ -1,0 +1,106 @@
+"""The simulated world and link, stepped by hand: the other half of a loop of `Robot`s."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from nashfleet.core.arrays import Actions, allocate
+from nashfleet.core.cache import compiled
+from nashfleet.core.errors import InputError
+from nashfleet.core.jit import row
+from nashfleet.core.limits import MAX_RUNS
+from nashfleet.core.protocol import Arena, Game, Mail
+from nashfleet.core.random import Random, run_stream
+from nashfleet.engine.scenario import require_positions
+from nashfleet.links.link import Link, Radio
+from nashfleet.links.messages import Message, mail_layout
+
+_NO_NOTE = np.zeros(0, np.uint8)
+
+
+class World:
+    """One run of a game, with the instance and the losses that it has in simulation."""
+
+    def __init__(
+        self, game: Game, *, link: Link | None = None, seed: int = 0, run: int = 0
+    ) -> None:
+        for key, value, bound in (("seed", seed, 2**63), ("run", run, MAX_RUNS)):
+            if not (isinstance(value, int | np.integer) and 0 <= value < bound):
+                raise InputError(f"{key}: expected a whole number below {bound:,}, found {value!r}")
+        self.game, self.link = game, link or Link()
+        require_positions(game, self.link)
+        self.round = 0
+        self.stream = run_stream(seed, run)
+        self.instance = row(game.instances(seed, range(run, run + 1)), 0)
+        self.arena = game.arena()
+        self.joint_action = np.zeros(len(game.robot_names), np.int32)
+        self.arena.begin(self.instance, self.joint_action)
+
+        # Only actions go through the radio. Notes, whatever their size, are put back on arrival.
+        mail = mail_layout(len(self.joint_action), 0)
+        self._radio, self._inbox = self.link.radio(), allocate(mail)
+        self._post = allocate(self.link.post_layout(mail))
+        self._notes: dict[int, list[bytes]] = {}
+        self._entries: dict[Any, Any] = {}
+
+    def payoff(self, robot: int) -> float:
+        """What a robot measures now; NaN in a game that does not say."""
+        return float(self.arena.payoff(robot))
+
+    def inbox(self, robot: int) -> list[Message]:
+        """What reaches a robot before its next step."""
+        if not 0 <= robot < len(self.joint_action):
+            raise InputError(f"robot: expected 0 to {len(self.joint_action) - 1}, found {robot}")
+        now, inbox = self.round + 1, self._inbox
+        fixed = self._radio, self._post, self.arena, self.instance, self.stream
+        self._call(_deliver, *fixed, now, int(robot), inbox)
+        sent = self.round - self.link.delay
+        actions, notes = inbox.actions.tolist(), self._notes.get(sent, [])
+        speakers = np.flatnonzero(inbox.sent).tolist()
+        return [Message(speaker, sent, actions[speaker], notes[speaker]) for speaker in speakers]
+
+    def step(self, messages: Sequence[Message]) -> None:
+        """Carry out the actions in every robot's message, and send the messages on their way."""
+        if [message.sender for message in messages] != list(range(len(self.joint_action))):
+            raise InputError("messages: expected one from each robot, in order")
+        for sender, _, action, _ in messages:
+            if not self.arena.allows(sender, action):
+                raise InputError(f"messages: robot {sender} has no action {action}")
+        self.round += 1
+        for sender, _, action, _ in messages:
+            self.joint_action[sender] = action
+            self._radio.send(self._post, self.round, sender, action, _NO_NOTE)
+        self._notes[self.round] = [message.note for message in messages]
+        self._notes.pop(self.round - self.link.delay - 1, None)
+        self._call(_advance, self.arena, self.instance, self.round, self.joint_action)
+
+    def metrics(self) -> dict[str, float]:
+        """The game's metrics, as if the run ended now."""
+        if self.round == 0:
+            raise InputError("there are no metrics before the first step")
+        out = np.zeros(len(self.game.metrics))
+        self.arena.score(self.instance, self.round, self.joint_action, out)
+        return dict(zip(self.game.metrics, out.tolist(), strict=True))
+
+    def _call(self, function: Any, *arguments: Any) -> None:
+        if function not in self._entries:
+            self._entries[function] = compiled(function, *arguments)
+        self._entries[function](*arguments)
+
+
+def _advance(arena: Arena, instance: Any, round: int, actions: Actions) -> None:
+    arena.advance(instance, round, actions)
+
+
+def _deliver(
+    radio: Radio,
+    post: Mail,
+    arena: Arena,
+    instance: Any,
+    stream: Random,
+    round: int,
+    receiver: int,
+    inbox: Mail,
+) -> None:
+    radio.deliver(post, arena, instance, stream, round, receiver, inbox)

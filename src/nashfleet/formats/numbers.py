@@ -1,0 +1,49 @@
+"""Numbers as spreadsheets write them: with a decimal point or comma, or as percentages."""
+
+import math
+import re
+
+import numpy as np
+
+from nashfleet.core.arrays import Floats
+
+_GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+_GROUPS_THEN_DECIMALS = re.compile(r"([+-]?\d{1,3}([.,' \u00a0\u202f])\d{3}(?:\2\d{3})*)([.,]\d+)?")
+
+
+def parse_numbers(cells: list[str]) -> Floats:
+    """Each cell's number, or NaN where it holds none."""
+    try:
+        return np.array(cells, dtype=np.float64)
+    except ValueError:
+        return np.array([_parse(cell) for cell in cells])
+
+
+def first_ambiguous(cells: list[str], usual_mark: str) -> int | None:
+    """The first cell like `1,234`, where nothing settles whether the mark groups thousands.
+
+    It is a decimal mark if no cell uses the other one, and it is either the usual one for this
+    kind of file or is used by some cell in a way that cannot be grouping.
+    """
+    text = "".join(cells)
+    used = [mark for mark in ".," if mark in text]
+    for mark in used:
+        if used == [usual_mark]:
+            break
+        marked = [n for n, cell in enumerate(cells) if mark in cell]
+        doubtful = [n for n in marked if _GROUPED[mark].fullmatch(cells[n])]
+        if doubtful and (len(used) == 2 or doubtful == marked):
+            return doubtful[0]
+    return None
+
+
+def _parse(cell: str) -> float:
+    text = cell.replace("−", "-").removesuffix("%").rstrip()
+    grouped = _GROUPS_THEN_DECIMALS.fullmatch(text)
+    if grouped and (grouped[3] or grouped[2] not in ".,") and (grouped[3] or "x")[0] != grouped[2]:
+        text = text.replace(grouped[2], "")
+    try:
+        # An exponent, unlike a division, gives exactly the number that 0.85 would.
+        return float(text.replace(",", ".") + ("e-2" if cell.endswith("%") else ""))
+    except ValueError:
+        return math.nan

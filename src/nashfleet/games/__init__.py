@@ -1,0 +1,1 @@
+"""Pay-offs and metrics."""

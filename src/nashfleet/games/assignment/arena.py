@@ -1,0 +1,117 @@
+"""The assignment game's kernels.
+
+Robot i succeeds at task m with chance p[i, m], independently, and several may take one task:
+
+    value(a) = Σ_m V[m] · (1 − Π_{i: a_i = m} (1 − p[i, m]))
+
+Against beliefs σ, taking m adds V[m] · p[i, m] · Π_{j≠i} (1 − σ_j(m) · p[j, m]) to the expected
+value. Products over all robots but one are made of a product from each end, with no division:
+a factor of exactly 0 is then no special case, and the one left out has no effect at all.
+"""
+
+import math
+from typing import NamedTuple
+
+from nashfleet.core.arrays import Actions, Floats
+from nashfleet.core.jit import kernel
+from nashfleet.core.protocol import IDLE
+
+_NO_GAIN = 1 + 1e-12  # a smaller ratio of pay-offs is rounding
+
+
+class Instance(NamedTuple):
+    success: Floats  # [robot, task]: p
+    values: Floats  # [task]: V
+    positions: Floats  # [robot, axis]
+
+
+@kernel
+class Tasks(NamedTuple):
+    """The view: every robot knows the values, and everyone's chances."""
+
+    success: Floats
+    values: Floats
+
+    def digest(self, chances: Floats, undone: Floats) -> None:
+        """`undone[i, m]`: the chance that no robot but i does m. The last row is working room."""
+        robots, tasks = self.success.shape
+        later = undone[robots]
+        for task in range(tasks):
+            undone[0, task] = later[task] = 1.0
+        for robot in range(robots - 1):
+            for task in range(tasks):
+                fails = 1.0 - chances[robot, task] * self.success[robot, task]
+                undone[robot + 1, task] = undone[robot, task] * fails
+        for robot in range(robots - 1, -1, -1):
+            for task in range(tasks):
+                undone[robot, task] *= later[task]
+                later[task] *= 1.0 - chances[robot, task] * self.success[robot, task]
+
+    def expected(self, robot: int, chances: Floats, undone: Floats, out: Floats) -> None:
+        """What the robot expects to add by taking each task; −∞ where it has no chance."""
+        for task in range(len(out)):
+            chance = self.success[robot, task]
+            out[task] = self.values[task] * chance * undone[robot, task] if chance > 0 else -math.inf
+
+
+@kernel
+class Board(NamedTuple):
+    """The `Arena`. Nothing happens until the last joint action is scored."""
+
+    undone: Floats  # [task]
+    undone_by_others: Floats  # [robot]: the chance that no other robot does its task
+
+    def begin(self, instance: Instance, actions: Actions) -> None:
+        for robot in range(len(actions)):
+            actions[robot] = IDLE
+
+    def reveal(self, instance: Instance) -> Tasks:
+        return Tasks(instance.success, instance.values)
+
+    def payoff(self, robot: int) -> float:
+        return math.nan
+
+    def choices(self, robot: int) -> int:
+        return len(self.undone)
+
+    def allows(self, robot: int, action: int) -> bool:
+        return IDLE <= action < len(self.undone)
+
+    def distance(self, instance: Instance, robot: int, other: int) -> float:
+        at = instance.positions
+        return math.sqrt((at[robot, 0] - at[other, 0]) ** 2 + (at[robot, 1] - at[other, 1]) ** 2)
+
+    def advance(self, instance: Instance, round: int, actions: Actions) -> None:
+        pass
+
+    def scene(self, out: Actions) -> None:
+        pass
+
+    def score(self, instance: Instance, round: int, actions: Actions, out: Floats) -> None:
+        success, values = instance.success, instance.values
+        robots = len(actions)
+        for robot in range(robots):
+            self.undone_by_others[robot] = 1.0
+        for backwards in range(2):
+            for task in range(len(values)):
+                self.undone[task] = 1.0
+            for step in range(robots):
+                robot = robots - 1 - step if backwards else step
+                taken = actions[robot]
+                if taken != IDLE:
+                    self.undone_by_others[robot] *= self.undone[taken]
+                    self.undone[taken] *= 1.0 - success[robot, taken]
+
+        value = total = 0.0
+        for task in range(len(values)):
+            value += values[task] * (1.0 - self.undone[task])
+            total += values[task]
+        settled = True
+        for robot in range(robots):
+            taken, adds = actions[robot], 0.0
+            if taken != IDLE:
+                adds = values[taken] * success[robot, taken] * self.undone_by_others[robot]
+            for task in range(len(values)):
+                if values[task] * success[robot, task] * self.undone[task] > adds * _NO_GAIN:
+                    settled = False
+        out[0], out[1], out[2] = value, value / total, 1.0 if settled else 0.0

@@ -1,0 +1,164 @@
+"""The assignment game as users state it."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+
+from nashfleet.core.arrays import Floats, allocate, blank
+from nashfleet.core.errors import InputError, SettingError
+from nashfleet.core.limits import MAX_ROBOTS, MAX_TASKS, require_memory
+from nashfleet.core.parts import AS_JSON, Positive, Source, count_or_source
+from nashfleet.core.protocol import Game, Optimum
+from nashfleet.core.random import INSTANCE, run_stream
+from nashfleet.formats.maps import open_map
+from nashfleet.games.assignment.arena import Board, Instance
+from nashfleet.games.assignment.ground import Ground, Plane, Terrain
+from nashfleet.games.assignment.optimum import solve_all
+from nashfleet.games.assignment.tables import Sites, read_robots, read_success, read_tasks
+
+_TOP_VALUE = 10.0
+
+
+class Assignment(Game):
+    """Each robot takes one task. Several may share one, and each succeeds with its own chance."""
+
+    kind: Literal["assignment"] = "assignment"
+    metrics: ClassVar[tuple[str, ...]] = ("value", "reward", "equilibrium")
+    default_rounds: ClassVar[int] = 20
+
+    robots: Annotated[Any, count_or_source(MAX_ROBOTS), AS_JSON] | None = None
+    """A count, placed anew for each run; a table of `name,x,y`; or rows of `[x, y]`."""
+
+    tasks: Annotated[Any, count_or_source(MAX_TASKS), AS_JSON] | None = None
+    """A count, drawn anew for each run; a table of `name,value,x,y`; or rows of `[x, y]`."""
+
+    success: Source | None = None
+    """In place of `robots` and of positions: a row per robot with its chance at each task."""
+
+    values: Source | None = None
+    """A value for each task, where no table gives them. Left out: drawn from (0, 10]."""
+
+    map: Source | None = None
+    """A map on which distance is measured along free cells; x is the column and y the row."""
+
+    reach: Positive | None = None
+    """The distance at which the chance of success falls to 0. Left out: the area's diagonal."""
+
+    _robots: Sites
+    _tasks: Sites
+    _ground: Ground
+    _success: Floats | None = None
+
+    def __init__(self, success: Any = None, values: Any = None, **settings: Any) -> None:
+        super().__init__(success=success, values=values, **settings)
+
+    def model_post_init(self, context: Any) -> None:
+        self._check_keys()
+        free = None if self.map is None else open_map(self.map)
+        self._tasks = read_tasks(self.tasks, self.values, free, placed=self.success is None)
+        if self.success is None:
+            self._robots = read_robots(self.robots, free)
+        else:
+            by_name = isinstance(self.tasks, str)
+            self._robots, self._tasks, self._success = read_success(
+                self.success, self._tasks, by_name
+            )
+        size = f"{len(self.robot_names):,} robots and {self.action_count:,} tasks"
+        if len(self.robot_names) > MAX_ROBOTS:
+            raise InputError(f"{size} are past the limit of {MAX_ROBOTS:,} robots")
+        require_memory(self.working_bytes(), size, "use fewer")
+        if self.success is None:
+            given = [s.positions for s in (self._robots, self._tasks) if s.positions is not None]
+            self._ground = Plane(given) if free is None else Terrain(free)
+            self.__dict__["reach"] = self.reach or self._ground.diagonal or 1.0
+            if len(given) == 2:
+                self._success = self._chances(given[0][None], given[1][None])[0]
+
+    def _check_keys(self) -> None:
+        if self.tasks is None and (self.success is None or self.values is None):
+            raise SettingError(("tasks",), "expected a count or a file")
+        if self.values is not None and np.ndim(self.values) != 1:
+            raise SettingError(("values",), "expected a list with a number for each task")
+        if self.success is None and self.robots is None:
+            raise SettingError(("robots",), "expected a count or a file, or else `success`")
+        for key in ("robots", "map", "reach") if self.success is not None else ():
+            if getattr(self, key) is not None:
+                raise SettingError((key,), "`success` gives every chance; leave out one of the two")
+
+    @property
+    def robot_names(self) -> tuple[str, ...]:
+        return self._robots.names
+
+    @property
+    def task_names(self) -> tuple[str, ...]:
+        """A name for each task, in the order of the actions."""
+        return self._tasks.names
+
+    @property
+    def action_count(self) -> int:
+        return len(self.task_names)
+
+    @property
+    def has_positions(self) -> bool:
+        return self.success is None
+
+    def digest_layout(self) -> Floats:
+        """Room for `Tasks.digest`."""
+        return blank(len(self.robot_names) + 1, self.action_count)
+
+    def working_bytes(self) -> int:
+        return 3 * self.digest_layout().nbytes
+
+    def instances(self, seed: int, runs: range) -> Instance:
+        random = run_stream(seed, np.asarray(runs)[:, None]).fork(INSTANCE)
+
+        def each_run(fixed: Floats) -> Floats:
+            return np.repeat(fixed[None], len(runs), axis=0)
+
+        def place(sites: Sites, label: int) -> Floats:
+            if not self.has_positions:
+                return np.zeros((len(runs), len(sites.names), 2))
+            if sites.positions is None:
+                return self._ground.draw(random.fork(label), len(sites.names))
+            return each_run(sites.positions)
+
+        robots = place(self._robots, 0)
+        if self._success is None:
+            success = self._chances(robots, place(self._tasks, 1))
+        else:
+            success = each_run(self._success)
+        if self._tasks.values is None:
+            values = _TOP_VALUE * (1 - random.fork(2).uniform(np.arange(self.action_count)))
+        else:
+            values = each_run(self._tasks.values)
+        return Instance(success, values, robots)
+
+    def _chances(self, robots: Floats, tasks: Floats) -> Floats:
+        chances = np.ascontiguousarray(self._ground.distances(robots, tasks))
+        chances /= self.reach or 1.0
+        return np.maximum(np.subtract(1, chances, out=chances), 0, out=chances)
+
+    def arena(self) -> Board:
+        return allocate(Board(blank(self.action_count), blank(len(self.robot_names))))
+
+    def describe(self) -> dict[str, Any]:
+        robots = len(self.robot_names)
+        facts = {"players": robots, "actions": [self.action_count] * robots}
+        total = {} if self._tasks.values is None else {"total_value": self._tasks.values.sum()}
+        return facts | total | {"robots": list(self.robot_names)} | self.findings(0, 1)
+
+    def findings(self, seed: int, runs: int) -> dict[str, Any]:
+        """The tasks' names, and those of the tasks that no robot has a chance at in any run."""
+        hopeless = np.full(self.action_count, self._success is not None or self._tasks.positions is not None)
+        for run in range(runs if self._success is None else 1):
+            if hopeless.any():
+                hopeless &= ~self.instances(seed, range(run, run + 1)).success.any(axis=(0, 1))
+        unreachable = [self.task_names[task] for task in np.flatnonzero(hopeless)]
+        return {"tasks": list(self.task_names), "unreachable": unreachable}
+
+    def optimum(self, seed: int, runs: int, threads: int, effort: float) -> Optimum:
+        distinct = 1 if self._success is not None and self._tasks.values is not None else runs
+        size = len(self.robot_names), self.action_count
+        answers = solve_all(lambda span: self.instances(seed, span), distinct, size, threads, effort)
+        found, bound, actions = (np.repeat(part, runs // distinct, axis=0) for part in answers)
+        return Optimum("value", found, bound, actions)

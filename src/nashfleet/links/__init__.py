@@ -1,0 +1,1 @@
+"""What arrives of what is sent."""

@@ -1,0 +1,1 @@
+"""Grids, moves, footprints and interest."""

@@ -1,0 +1,34 @@
+"""The connected parts of a map.
+
+A diagonal move may not cut a blocked corner, so it joins no cells that straight moves do not.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nashfleet.core.arrays import Bools, Ints
+
+
+def label_parts(free: Bools) -> NDArray[np.int32]:
+    """For each cell the number of its part, from 1, or 0 if it is blocked."""
+    from scipy import ndimage
+
+    return np.asarray(ndimage.label(free)[0])
+
+
+def largest_part(labels: NDArray[np.int32]) -> Ints:
+    """The cells of the largest part, each as `row * columns + column`."""
+    return np.flatnonzero(labels == np.bincount(labels.ravel())[1:].argmax() + 1)
+
+
+def describe_map(free: Bools) -> dict[str, Any]:
+    """A map's size and how it hangs together."""
+    sizes = np.bincount(label_parts(free).ravel())[1:]
+    return {
+        "shape": list(free.shape),
+        "free": int(sizes.sum()),
+        "components": len(sizes),
+        "largest_component": int(sizes.max(initial=0)),
+    }
