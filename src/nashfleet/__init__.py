@@ -1,0 +1,46 @@
+"""Robot teams decide who does which task and who watches where, with no coordinator.
+
+Names are imported when they are first used, since Numba is slow to load.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "core.arrays": ["blank"],
+    "core.errors": ["InputError", "ProtocolError"],
+    "core.jit": ["jitable", "kernel"],
+    "core.protocol": ["IDLE", "Game", "Learner", "Mail", "Optimum", "Turn"],
+    "engine.conformance": ["check_learner"],
+    "engine.result": ["Result"],
+    "engine.robot": ["Robot"],
+    "engine.scenario": ["Scenario"],
+    "engine.world": ["World"],
+    "formats.maps": ["read_map"],
+    "formats.recordings": ["read_recording"],
+    "games.assignment.game": ["Assignment"],
+    "games.patrol.game": ["Patrol", "Peak"],
+    "learners.dhsl": ["DHSL", "TDHSL"],
+    "learners.fictitious": ["EKF", "FP", "MMAF"],
+    "links.link": ["Link"],
+    "links.messages": ["Message"],
+    "scenarios.inspection": ["inspect"],
+    "scenarios.loading": ["load"],
+    "scenarios.running": ["run"],
+    "world.footprint": ["Disc"],
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
+
+__all__ = sorted(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name not in _HOME_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return globals().setdefault(name, getattr(import_module(f"{__name__}.{_HOME_OF[name]}"), name))
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -4,7 +4,7 @@ A part's fields are declared once. They are its Python keywords, its scenario ke
 and its entry in a result.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -18,12 +18,13 @@ from pydantic import (
     Field,
     PlainSerializer,
     PlainValidator,
+    TypeAdapter,
     ValidationError,
 )
 
 from nashfleet.core.errors import SettingError, quote, suggest
 
-_folder: ContextVar[Path] = ContextVar("folder", default=Path())  # noqa: B039
+_folder: ContextVar[Path] = ContextVar("folder", default=Path())
 
 
 @contextmanager
@@ -52,6 +53,22 @@ Number = Annotated[float, BeforeValidator(_numeric), Field(allow_inf_nan=False)]
 Chance = Annotated[Number, Field(ge=0, le=1)]
 Positive = Annotated[Number, Field(gt=0)]
 Seed = Annotated[Whole, Field(ge=0, lt=2**63)]
+
+
+def word_or(word: str, number: Any) -> BeforeValidator:
+    """For a field that is a `number` or one word, so that a fault gets one message and not two."""
+
+    def check(value: Any) -> Any:
+        if isinstance(value, str):
+            if value != word:
+                raise ValueError(f"expected a number or {word!r}, found {quote(value)}")
+            return value
+        try:
+            return TypeAdapter(number).validate_python(value)
+        except ValidationError as error:
+            raise _first_fault(error) from None
+
+    return BeforeValidator(check)
 
 
 def _file_or_array(value: Any) -> Any:
@@ -101,9 +118,7 @@ class Part(BaseModel):
     )
 
     def __init__(self, /, **settings: Any) -> None:
-        for key in settings:
-            if key not in (known := type(self).model_fields):
-                raise SettingError((key,), f"unknown key; {suggest(key, known)}")
+        require_known(settings, type(self))
         try:
             super().__init__(**settings)
         except ValidationError as error:
@@ -112,6 +127,14 @@ class Part(BaseModel):
     def settings(self) -> dict[str, Any]:
         """Every setting, as JSON values."""
         return self.model_dump(mode="json")
+
+
+def require_known(keys: Iterable[str], part: type[Part]) -> None:
+    """Refuse a key that the part does not have, and suggest the nearest that it has."""
+    for key in keys:
+        if key not in part.model_fields:
+            shown = key if key.isidentifier() else quote(key)
+            raise SettingError((shown,), f"unknown key; {suggest(key, part.model_fields)}")
 
 
 def _first_fault(error: ValidationError) -> SettingError:

@@ -76,7 +76,7 @@ def _pool(threads: int) -> Iterator[ThreadPoolExecutor]:
 
 
 def batches(count: int, threads: int, most: int) -> list[range]:
-    """Cut `range(count)` into jobs of at most `most`, smaller towards the end to even threads out."""
+    """Cut `range(count)` into jobs of at most `most`. They shrink, so threads end together."""
     spans, start = [], 0
     while start < count:
         fair = count - start if threads == 1 else (count - start) // (2 * threads)

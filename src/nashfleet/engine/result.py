@@ -3,13 +3,14 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nashfleet.core.arrays import Floats
+from nashfleet.core.arrays import Actions, Floats
 from nashfleet.core.errors import InputError
 from nashfleet.core.protocol import Optimum
 from nashfleet.engine.scenario import Scenario
@@ -28,17 +29,29 @@ class Result:
     actions: NDArray[Any]
     """The last joint action: `[run, robot]`, or in a patrol `[run, robot, axis]`."""
 
-    recording: Mapping[str, NDArray[Any]] | None
-    threads: int
+    history: Actions | None
+    """If recorded, `[run, round, robot]` as messages have them, with round 0 the start."""
+
+    _scenes: Actions
+    _threads: int
     _optima: dict[float, Optimum | None] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def recording(self) -> dict[str, NDArray[Any]]:
+        """The arrays that `save` writes: `actions`, or in a patrol `cells`, `peaks` and `map`."""
+        if self.history is None:
+            raise InputError("there is no recording: run with record=True")
+        game = self.scenario.game
+        return {**game.recording(self.history, self._scenes), "robots": np.array(game.robot_names)}
 
     def optimum(self, effort: float = 1.0) -> Optimum | None:
         """The best possible in each run, where the game can say; more `effort` proves more."""
-        if not 0 <= effort <= 1e6:
-            raise InputError(f"effort: expected a number from 0 to 1,000,000, found {effort}")
+        require_effort(effort)
         if effort and effort not in self._optima:
             played = self.scenario
-            self._optima[effort] = played.game.optimum(played.seed, played.runs, self.threads, effort)
+            self._optima[effort] = played.game.optimum(
+                played.seed, played.runs, self._threads, effort
+            )
         return self._optima.get(effort)
 
     def to_json(self, effort: float = 1.0) -> dict[str, Any]:
@@ -56,7 +69,9 @@ class Result:
         if optimum := self.optimum(effort):
             exact = optimum.found == optimum.bound
             reached = self.metrics[optimum.metric]
-            share = np.divide(reached, optimum.bound, np.ones_like(reached), where=optimum.bound > 0)
+            share = np.divide(
+                reached, optimum.bound, np.ones_like(reached), where=optimum.bound > 0
+            )
             form["optimum"] = {
                 "kind": "exact" if exact.all() else "bound",
                 "metric": optimum.metric,
@@ -69,14 +84,17 @@ class Result:
 
     def save(self, path: str | Path) -> None:
         """Write the recording as an `.npz` file."""
-        if self.recording is None:
-            raise InputError("there is no recording to save: run with record=True")
-        names = np.array(self.scenario.game.robot_names)
-        write_recording(Path(path), self.scenario.settings(), {**self.recording, "robots": names})
+        write_recording(Path(path), self.scenario.settings(), self.recording)
 
     def __repr__(self) -> str:
         means = ", ".join(f"{name}={values.mean():.4g}" for name, values in self.metrics.items())
         return f"<Result of {self.scenario.runs} × {self.scenario.rounds} rounds: {means}>"
+
+
+def require_effort(effort: float) -> None:
+    """Refuse an `effort` that makes no sense."""
+    if not 0 <= effort <= 1e6:
+        raise InputError(f"effort: expected a number from 0 to 1,000,000, found {effort}")
 
 
 def _summarise(values: Floats) -> dict[str, Any]:

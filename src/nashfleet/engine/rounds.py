@@ -57,7 +57,10 @@ def play(
     actions, robots, outputs = team.actions, len(team.actions), batch.outputs
     listeners = 0 if network is None else network.listeners
     for index in range(len(outputs.metrics)):
-        stream, instance = run_stream(batch.seed, batch.first_run + index), row(batch.instances, index)
+        stream, instance = (
+            run_stream(batch.seed, batch.first_run + index),
+            row(batch.instances, index),
+        )
         view = arena.reveal(instance)
         arena.begin(instance, actions)
         for robot in range(robots):

@@ -21,7 +21,7 @@ class Scenario(Part):
     """Independent repetitions."""
 
     rounds: Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)]
-    """Negotiation rounds, or patrol steps."""
+    """Negotiation rounds, or patrol steps. Left out: 20 for an assignment, 2,000 for a patrol."""
 
     game: SerializeAsAny[Game]
     learner: SerializeAsAny[Learner]

@@ -1,4 +1,4 @@
-"""Running a scenario: weighing it, cutting its runs into batches, and spreading those over threads."""
+"""Running a scenario: weighing it, and spreading batches of its runs over threads."""
 
 import time
 from collections.abc import Callable
@@ -71,8 +71,8 @@ def simulate(
 
     names = game.metrics + (("message_bytes",) if network else ())
     metrics = {name: outputs.metrics[:, column].copy() for column, name in enumerate(names)}
-    recording = game.recording(outputs.history, outputs.scenes) if record else None
-    return Result(scenario, seconds, metrics, game.decode(outputs.actions), recording, threads)
+    actions, history = game.decode(outputs.actions), outputs.history if record else None
+    return Result(scenario, seconds, metrics, actions, history, outputs.scenes, threads)
 
 
 def _team_layout(scenario: Scenario) -> tuple[Team, Network | None]:
@@ -88,7 +88,9 @@ def _team_layout(scenario: Scenario) -> tuple[Team, Network | None]:
         blank(1, dtype=np.int64),
     )
     mail = mail_layout(robots, learner.note_bytes)
-    return team, None if heard is None else Network(link.radio(), listeners, link.post_layout(mail), mail)
+    return team, None if heard is None else Network(
+        link.radio(), listeners, link.post_layout(mail), mail
+    )
 
 
 def _affordable_threads(wanted: int, each: int, shared: int) -> int:

@@ -31,7 +31,9 @@ def listen(policy: Any, heard: Any, view: Any, inbox: Mail) -> None:
 
 
 @jitable
-def act(policy: Any, memory: Any, heard: Any, view: Any, turn: Turn, note: Bytes) -> tuple[int, int]:
+def act(
+    policy: Any, memory: Any, heard: Any, view: Any, turn: Turn, note: Bytes
+) -> tuple[int, int]:
     """The robot's next action, and the size of the note that it wrote."""
     action, size = widen(policy.decide(memory, heard, view, turn)), 0
     if heard is not None:

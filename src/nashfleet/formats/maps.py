@@ -57,7 +57,7 @@ def cells_in(table: Table, free: Bools, noun: str, may_be_blocked: bool = False)
         headings = ("row", "column")
     columns = table.require(*headings)
     cells = table.numbers(columns, "a whole number", -1e9, 1e9, whole=True).astype(np.int64)
-    inside = ((cells >= 0) & (cells < free.shape)).all(axis=1)
+    inside = np.asarray(((cells >= 0) & (cells < free.shape)).all(axis=1))
     usable = inside & (may_be_blocked | free[tuple((cells * inside[:, None]).T)])
     if not usable.all():
         index = int(usable.argmin())

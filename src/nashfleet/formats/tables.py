@@ -21,7 +21,9 @@ from nashfleet.formats.numbers import first_ambiguous, parse_numbers
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 50
 
-csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))  # a wrong separator: one long cell
+csv.field_size_limit(
+    max(csv.field_size_limit(), MAX_FILE_BYTES)
+)  # a wrong separator: one long cell
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,7 @@ def open_table(source: Any, key: str, headings: Sequence[str], also: Collection[
 
 
 def read_table(path: Path, headings: Sequence[str]) -> Table:
-    """Read a CSV file. Its header is the row, and its separator the one, that best fit `headings`."""
+    """Read a CSV file, with the header row and the separator that best fit `headings`."""
     text = read_text(path)
     wanted = {heading.casefold() for heading in headings}
     best, separator, header_line = 0, ",", math.inf

@@ -1,5 +1,6 @@
 """The learners that respond to beliefs: `fp`, `ekf` and `mmaf`."""
 
+import math
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -11,6 +12,9 @@ from nashfleet.core.protocol import Learner
 from nashfleet.learners.respond import Responder
 
 Noise = Annotated[Number, Field(ge=1e-6, le=1e3)]
+
+# A filter moves in proportion to chance/τ², so with more actions than this τ has to fall.
+_FLAT_FROM = 50
 
 
 class FP(Responder):
@@ -33,7 +37,9 @@ class _Filtering(Responder):
         super().suited_to(game)
         if self.temperature is not None:
             return self
-        return self.model_copy(update={"temperature": 0.5})
+        return self.model_copy(
+            update={"temperature": min(1.0, math.sqrt(_FLAT_FROM / game.action_count))}
+        )
 
     def _bank(self, models: int, drawn: bool, process: float, observation: float) -> Bank:
         assert self.temperature is not None, "suited_to fills this in"

@@ -1,4 +1,4 @@
-"""Fictitious play in general: keep a belief about each teammate, and respond best to them all.
+"""Fictitious play in general: keep a belief about each teammate, and respond to them all.
 
 The game's view offers two methods. `digest(chances, out)` does whatever part of the work is the
 same for all robots, and `expected(robot, chances, digest, out)` gives each action's expected
@@ -6,16 +6,16 @@ pay-off, −∞ where the robot cannot take it. Neither lets a robot's own row o
 its own pay-offs, so these learners hear alike.
 """
 
-import math
 from abc import abstractmethod
-from typing import Any, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from nashfleet.beliefs.protocol import Belief
 from nashfleet.core.arrays import Bytes, Floats, blank, stack
-from nashfleet.core.jit import jitable, kernel, row, widen
-from nashfleet.core.parts import Chance
+from nashfleet.core.jit import kernel, row, widen
+from nashfleet.core.parts import Chance, word_or
 from nashfleet.core.protocol import IDLE, Learner, Mail, Turn
 from nashfleet.core.random import Random
+from nashfleet.learners.choices import Cautious, Choice, Inertial
 
 
 class Heard(NamedTuple):
@@ -29,29 +29,12 @@ class Memory(NamedTuple):
     expected: Floats  # [action]
 
 
-@jitable
-def best_action(payoffs: Floats, random: Random, label: int) -> int:
-    """An action that pays most, ties broken at random; `IDLE` if none can be taken."""
-    best, ties = -math.inf, 0
-    for action in range(len(payoffs)):
-        if payoffs[action] >= best:
-            ties = ties + 1 if payoffs[action] == best else 1
-            best = payoffs[action]
-    skip = random.below(label, ties)
-    for action in range(len(payoffs) if best > -math.inf else 0):
-        if payoffs[action] == best:
-            if skip == 0:
-                return action
-            skip -= 1
-    return IDLE
-
-
 @kernel
-class BestResponse(NamedTuple):
+class Responding(NamedTuple):
     """A `Talker` that announces its action and nothing else."""
 
     belief: Belief
-    inertia: float
+    choice: Choice
 
     def prime(self, heard: Heard, view: Any, random: Random) -> None:
         for speaker in range(len(heard.chances)):
@@ -71,30 +54,32 @@ class BestResponse(NamedTuple):
         pass
 
     def decide(self, memory: Memory, heard: Heard, view: Any, turn: Turn) -> int:
-        if turn.action != IDLE and turn.random.uniform(0) < self.inertia:
-            return turn.action
         view.expected(turn.robot, heard.chances, heard.digest, memory.expected)
-        return best_action(memory.expected, turn.random, 1)
+        return self.choice.choose(memory.expected, turn.action, turn.random)
 
     def speak(self, memory: Memory, heard: Heard, view: Any, turn: Turn, note: Bytes) -> int:
         return 0
 
 
 class Responder(Learner):
-    """A learner made of a belief and the best response to it."""
+    """A learner made of a belief and a choice."""
 
     plays: ClassVar[tuple[str, ...]] = ("assignment",)
     hears_alike: ClassVar[bool] = True
 
-    inertia: Chance = 0.4
-    """The chance of keeping the last action. At 0, robots all switch at once, and herd."""
+    inertia: Annotated[Chance | Literal["auto"], word_or("auto", Chance)] = "auto"
+    """The chance of keeping the last action rather than responding best; at 0, robots herd.
+
+    With "auto" it depends on the gain, and robots spread over the actions that are nearly best.
+    """
 
     @abstractmethod
     def belief(self) -> Belief:
         """The kernel that follows one teammate."""
 
-    def policy(self, game: Any) -> BestResponse:
-        return BestResponse(self.belief(), self.inertia)
+    def policy(self, game: Any) -> Responding:
+        choice = Cautious() if self.inertia == "auto" else Inertial(self.inertia)
+        return Responding(self.belief(), choice)
 
     def memory(self, game: Any) -> Memory:
         return Memory(blank(game.action_count))

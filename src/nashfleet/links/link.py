@@ -87,7 +87,9 @@ class Link(Part):
 
     def radio(self) -> Radio:
         """The kernel."""
-        return Radio(self.loss, self.error, self.delay, math.inf if self.range is None else self.range)
+        return Radio(
+            self.loss, self.error, self.delay, math.inf if self.range is None else self.range
+        )
 
     def post_layout(self, mail: Mail) -> Mail:
         """Room for the rounds under way, the one being read and the one being written."""

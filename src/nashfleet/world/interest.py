@@ -72,7 +72,9 @@ class Bell(NamedTuple):
 
     def at(self, down: int, right: int) -> Any:
         """W at an offset from the peak."""
-        return self.height[np.uint64(self.middle + down)] * self.height[np.uint64(self.middle + right)]
+        return (
+            self.height[np.uint64(self.middle + down)] * self.height[np.uint64(self.middle + right)]
+        )
 
     def total(self, peak_row: int, peak_column: int) -> float:
         """The sum of W over all free cells, taken a run of free cells at a time."""
@@ -98,7 +100,9 @@ def make_bell(sigma: float, free: Bools) -> Bell:
         height = np.exp(-0.5 * (np.arange(-middle, middle + 1) / sigma) ** 2)
     height[height < 1e-150] = 0  # keeps products clear of the slow subnormal numbers
     ends = np.full(free.shape, columns, np.int32)
-    ends[:, :-1] = np.where(free[:, 1:] != free[:, :-1], np.arange(1, columns, dtype=np.int32), columns)
+    ends[:, :-1] = np.where(
+        free[:, 1:] != free[:, :-1], np.arange(1, columns, dtype=np.int32), columns
+    )
     run_end = np.ascontiguousarray(np.minimum.accumulate(ends[:, ::-1], axis=1)[:, ::-1])
     reach = int(np.count_nonzero(height > 1e-18)) // 2
     return Bell(middle, height, np.r_[0.0, height.cumsum()], reach, free, run_end)

@@ -51,7 +51,9 @@ class Tasks(NamedTuple):
         """What the robot expects to add by taking each task; −∞ where it has no chance."""
         for task in range(len(out)):
             chance = self.success[robot, task]
-            out[task] = self.values[task] * chance * undone[robot, task] if chance > 0 else -math.inf
+            out[task] = (
+                self.values[task] * chance * undone[robot, task] if chance > 0 else -math.inf
+            )
 
 
 @kernel

@@ -50,7 +50,9 @@ def hire(
     root = value
     while nodes < _MOST_NODES + count:
         nodes += 1
-        least = room.paid[depth] + _fractional(room.undone[depth], next_up, count, fails, prices, room)
+        least = room.paid[depth] + _fractional(
+            room.undone[depth], next_up, count, fails, prices, room
+        )
         if nodes == 1:
             root = least
         if next_up < count and least < best:
@@ -81,7 +83,10 @@ def _shortlist(value: float, fails: Floats, strength: Floats, prices: Floats, ro
         if value * (1.0 - fails[robot]) > prices[robot] and strength[robot] > 0:
             rate, place = prices[robot] / strength[robot], count
             while place > 0 and room.rates[place - 1] > rate:
-                room.rates[place], room.robots[place] = room.rates[place - 1], room.robots[place - 1]
+                room.rates[place], room.robots[place] = (
+                    room.rates[place - 1],
+                    room.robots[place - 1],
+                )
                 place -= 1
             room.rates[place], room.robots[place] = rate, robot
             count += 1

@@ -49,8 +49,8 @@ class Assignment(Game):
     _ground: Ground
     _success: Floats | None = None
 
-    def __init__(self, success: Any = None, values: Any = None, **settings: Any) -> None:
-        super().__init__(success=success, values=values, **settings)
+    def __init__(self, /, success: Any = None, values: Any = None, **settings: Any) -> None:
+        super().__init__(**settings | {"success": success, "values": values})
 
     def model_post_init(self, context: Any) -> None:
         self._check_keys()
@@ -149,7 +149,9 @@ class Assignment(Game):
 
     def findings(self, seed: int, runs: int) -> dict[str, Any]:
         """The tasks' names, and those of the tasks that no robot has a chance at in any run."""
-        hopeless = np.full(self.action_count, self._success is not None or self._tasks.positions is not None)
+        hopeless = np.full(
+            self.action_count, self._success is not None or self._tasks.positions is not None
+        )
         for run in range(runs if self._success is None else 1):
             if hopeless.any():
                 hopeless &= ~self.instances(seed, range(run, run + 1)).success.any(axis=(0, 1))
@@ -159,6 +161,7 @@ class Assignment(Game):
     def optimum(self, seed: int, runs: int, threads: int, effort: float) -> Optimum:
         distinct = 1 if self._success is not None and self._tasks.values is not None else runs
         size = len(self.robot_names), self.action_count
-        answers = solve_all(lambda span: self.instances(seed, span), distinct, size, threads, effort)
-        found, bound, actions = (np.repeat(part, runs // distinct, axis=0) for part in answers)
-        return Optimum("value", found, bound, actions)
+        answers = solve_all(
+            lambda span: self.instances(seed, span), distinct, size, threads, effort
+        )
+        return Optimum._make(["value", *(np.repeat(a, runs // distinct, axis=0) for a in answers)])

@@ -20,7 +20,7 @@ from nashfleet.games.assignment.arena import Instance
 from nashfleet.games.assignment.pricing import Market, market_layout, raise_floor
 
 _BUDGET = 150_000_000  # for all runs together: a few tenths of a second
-_LEAST_PASSES = 40  # over its table, that any run gets
+_LEAST_PASSES = 25  # over its table, that any run gets
 _BRANCH_COST = 30_000  # Python's share of one branch, in the same units
 _TOLERANCE = 1e-9
 
@@ -58,7 +58,9 @@ def _solve(
     market.best_undone[0] = math.inf
 
     # Open branches, the lowest floor first. The counter keeps arrays out of comparisons.
-    branches: list[tuple[float, int, tuple[Rule, ...], Floats]] = [(0.0, 0, (), np.zeros(len(success)))]
+    branches: list[tuple[float, int, tuple[Rule, ...], Floats]] = [
+        (0.0, 0, (), np.zeros(len(success)))
+    ]
     opened = 0
     while branches and branches[0][0] < market.best_undone[0] - _TOLERANCE:
         if opened and (budget <= 0 or stop[0]):
@@ -73,7 +75,9 @@ def _solve(
         if floor < market.best_undone[0] - _TOLERANCE:
             robot, task = _most_contested(market.usage, allowed)
             for only in (True, False):
-                heapq.heappush(branches, (floor, opened + only, (*rules, (robot, task, only)), prices))
+                heapq.heappush(
+                    branches, (floor, opened + only, (*rules, (robot, task, only)), prices)
+                )
 
     plan = market.best_plan.astype(np.int32)
     plan[success[np.arange(len(plan)), plan] == 0] = IDLE

@@ -11,10 +11,10 @@ from nashfleet.core.protocol import IDLE
 from nashfleet.games.assignment.bound import Hiring, hire, hiring_layout
 from nashfleet.games.assignment.plans import polish
 
-_MOMENTUM = 0.7  # of the last direction that is kept, which damps zigzags
-_PATIENCE = 12  # steps without a higher floor, after which steps are halved
+_MOMENTUM = 0.8  # of the last direction that is kept, which damps zigzags
+_PATIENCE = 15  # steps without a higher floor, after which steps are halved
 _SHORTEST = 2.0**-7
-_PLAN_EVERY = 8
+_PLAN_EVERY = 12
 
 
 class Market(NamedTuple):
@@ -50,7 +50,7 @@ def raise_floor(
 
     A market with no plan yet gets one first, and prices that suit it.
     """
-    tasks, robots = fails.shape
+    robots = len(prices)
     floor, work, length, stalled, step = -math.inf, 0, 1.0, 0, 0
     for robot in range(robots):
         market.plan[robot], market.direction[robot] = IDLE, 0.0
@@ -90,13 +90,13 @@ def _keep_if_better(fails: Floats, values: Floats, market: Market) -> int:
 
 @jitable
 def _price_by_next_best(fails: Floats, market: Market, prices: Floats) -> None:
-    """A fair price lies between what a robot adds where it is and what it would add elsewhere."""
+    """A fair price lies a little above what a robot would add at its next best task."""
     for robot in range(len(prices)):
         task, elsewhere = market.plan[robot], 0.0
         here = market.undone[task] * (1.0 / fails[task, robot] - 1.0)
         for other in range(len(market.undone)):
             elsewhere = max(elsewhere, market.undone[other] * (1.0 - fails[other, robot]))
-        prices[robot] = math.sqrt(here * elsewhere)
+        prices[robot] = here**0.15 * elsewhere**0.85
 
 
 @jitable
@@ -109,7 +109,9 @@ def _let_tasks_hire(
         total -= market.prices[robot]
         market.demand[robot], market.plan[robot] = -1.0, IDLE
     for task in range(len(values)):
-        cost, size, spent = hire(values[task], fails[task], strength[task], market.prices, market.hiring)
+        cost, size, spent = hire(
+            values[task], fails[task], strength[task], market.prices, market.hiring
+        )
         total, work = total + cost, work + spent
         for robot in market.hiring.hired[:size]:
             market.demand[robot] += 1.0

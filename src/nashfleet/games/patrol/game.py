@@ -87,7 +87,7 @@ class Patrol(Game):
     _main_part: Ints
     _watch: Watch  # with a blank state
 
-    def __init__(self, map: Any = None, **settings: Any) -> None:
+    def __init__(self, /, map: Any = None, **settings: Any) -> None:
         super().__init__(**settings, **({} if map is None else {"map": map}))
 
     def model_post_init(self, context: Any) -> None:

@@ -1,0 +1,3 @@
+from nashfleet.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `nashfleet` command: a thin file for each of its commands."""

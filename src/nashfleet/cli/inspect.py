@@ -1,0 +1,33 @@
+"""`nashfleet inspect`."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from nashfleet.cli.options import Changes, Json, parse_changes
+from nashfleet.cli.terminal import columns, show, some_of
+
+
+def inspect(
+    file: Annotated[Path, typer.Argument(help="A scenario, map, table or recording.")],
+    changes: Changes = None,
+    as_json: Json = False,
+) -> None:
+    """Say what a file was read as."""
+    from nashfleet.scenarios import inspection
+
+    facts = inspection.inspect(file, parse_changes(changes))
+    show(facts, as_json, lambda facts: f"{file}\n{columns(list(_rows(facts, '')))}")
+
+
+def _rows(facts: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
+    for key, fact in facts.items():
+        if isinstance(fact, dict):
+            yield from _rows(fact, "" if key == "scenario" else f"{prefix}{key}.")
+        elif isinstance(fact, list):
+            yield prefix + key, some_of(fact) or "none"
+        elif fact is not None:
+            yield prefix + key, fact if isinstance(fact, str) else json.dumps(fact)

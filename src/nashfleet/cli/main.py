@@ -1,0 +1,43 @@
+"""The command's entry point. Commands import what they need when they run, so help is quick."""
+
+import contextlib
+import gc
+import os
+import signal
+import sys
+
+import typer
+
+from nashfleet.cli import example, inspect, keys, run
+from nashfleet.core.errors import InputError
+
+app = typer.Typer(
+    help="Decide, with no coordinator, which robot does which task and which watches where.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (example.example, run.run, inspect.inspect, keys.keys):
+    app.command()(command)
+
+
+def main() -> None:
+    """Run a command. Bad input ends with one message and status 2, and Ctrl-C with 130."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed too
+    gc.set_threshold(200_000)  # importing Numba makes many objects, and hardly any garbage
+    status: object = 0
+    try:
+        app(prog_name="nashfleet")
+    except SystemExit as ending:
+        status = ending.code
+    except (InputError, MemoryError) as error:
+        cause = error if isinstance(error, InputError) else "out of memory; try a smaller job"
+        print(f"nashfleet: {cause}", file=sys.stderr)
+        status = 2
+    except KeyboardInterrupt:
+        status = 130
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+    # An ordinary exit would wait for a compiler thread, and spend 0.2 s taking Numba apart.
+    os._exit(status if isinstance(status, int) else 1)

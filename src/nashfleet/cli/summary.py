@@ -1,0 +1,63 @@
+"""A result in a few lines of text."""
+
+from typing import Any
+
+from nashfleet.cli.terminal import columns, some_of
+
+_LONGEST_PLAN = 20
+
+
+def summarise(result: dict[str, Any]) -> str:
+    """The text for a result in its JSON form."""
+    scenario = result["scenario"]
+    runs, team = scenario["runs"], _count(len(result["robots"]), "robot")
+    if "tasks" in result:
+        team += f", {_count(len(result['tasks']), 'task')}"
+    heading = (
+        f"{scenario['game']['kind']} with {scenario['learner']['name']}: {team}, "
+        f"{_count(runs, 'run')} of {_count(scenario['rounds'], 'round')} "
+        f"in {result['seconds']:.3g} s"
+    )
+    rows = [(name, _estimate(metric, runs)) for name, metric in result["metrics"].items()]
+    if "optimum" in result:
+        rows += _optimum(result["optimum"], runs)
+    if result.get("unreachable"):
+        rows.append(("unreachable", some_of(result["unreachable"])))
+    lines = [heading, columns(rows)]
+    if "tasks" in result and not isinstance(scenario["game"]["robots"], int):
+        lines += ["who does what" + (" in the first run" if runs > 1 else ""), _plan(result)]
+    return "\n".join(lines)
+
+
+def _optimum(optimum: dict[str, Any], runs: int) -> list[tuple[str, str]]:
+    mean, gap = _figure(optimum["mean"]), f"{optimum['gap']['mean']:.2%}"
+    if optimum["kind"] == "exact":
+        return [("optimum", f"{mean} (exact)"), ("gap", gap)]
+    exact = (
+        f"; exact in {sum(optimum['exact']):,} of {runs:,} runs" if any(optimum["exact"]) else ""
+    )
+    return [("optimum", f"at most {mean} (proven bound{exact})"), ("gap", f"at most {gap}")]
+
+
+def _plan(result: dict[str, Any]) -> str:
+    tasks = [*result["tasks"], "(idle)"]  # an idle robot's action is −1
+    pairs = zip(result["robots"], result["actions"][0], strict=True)
+    rows = [(robot, tasks[action]) for robot, action in pairs]
+    if len(rows) > _LONGEST_PLAN:
+        rows[_LONGEST_PLAN // 2 :] = [("...", "--json gives them all")]
+    return columns(rows)
+
+
+def _estimate(metric: dict[str, Any], runs: int) -> str:
+    if metric["mean"] is None:
+        return "not defined"
+    spread = f" ± {_figure(metric['stderr'], 2)}" if runs > 1 and metric["stderr"] else ""
+    return _figure(metric["mean"]) + spread
+
+
+def _figure(number: float, digits: int = 5) -> str:
+    return f"{number:,.0f}" if abs(number) >= 10 ** (digits - 1) else f"{number:,.{digits}g}"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,51 @@
+"""What a command shows: answers on standard output, and all else on standard error."""
+
+import json
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+
+def show(answer: dict[str, Any], as_json: bool, as_text: Callable[[dict[str, Any]], str]) -> None:
+    """Print a command's answer."""
+    print(json.dumps(answer) if as_json else as_text(answer), flush=True)
+
+
+def columns(rows: list[tuple[str, str]]) -> str:
+    """Labels and their texts, lined up."""
+    width = max(len(label) for label, _ in rows)
+    return "\n".join(f"  {label:<{width}}  {text}".rstrip() for label, text in rows)
+
+
+def some_of(items: list[Any], most: int = 8) -> str:
+    """The start of a list."""
+    more = f", and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(str, items[:most])) + more
+
+
+@contextmanager
+def watching() -> Iterator[Callable[[float], None] | None]:
+    """Show the package's notices, and on a terminal give a function that shows progress."""
+    logging.basicConfig(format="nashfleet: %(message)s")
+    logging.getLogger("nashfleet").setLevel(logging.INFO)
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task = bar.add_task("simulating", total=1.0)
+
+    def advance(done: float) -> None:
+        if done < 1:  # a run that is over by the first report needs no bar
+            bar.start()
+        bar.update(task, completed=done)
+
+    try:
+        yield advance
+    finally:
+        if bar.live.is_started:
+            bar.stop()

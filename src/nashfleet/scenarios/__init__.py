@@ -1,0 +1,1 @@
+"""Scenarios by name and from files: the only room that knows every game and learner."""

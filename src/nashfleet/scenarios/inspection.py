@@ -1,0 +1,56 @@
+"""What a file was read as."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nashfleet.core.errors import InputError
+from nashfleet.formats.maps import READERS, read_map
+from nashfleet.formats.numbers import parse_numbers
+from nashfleet.formats.recordings import read_recording
+from nashfleet.formats.tables import read_table
+from nashfleet.world.regions import describe_map
+
+_TABLES = (".csv", ".tsv", ".txt")
+_HEADINGS = ["name", "value", "robot", "round", "row", "column", "x", "y", "task"]
+
+
+def inspect(path: str | Path, changes: dict[str, Any] | None = None) -> dict[str, Any]:
+    """Facts about a scenario, map, table or recording, as JSON values."""
+    path = Path(path)
+    suffix = path.suffix.lower()
+    if suffix == ".toml":
+        from nashfleet.scenarios.loading import load  # only a scenario needs Numba
+
+        scenario = load(path, changes)
+        return {"type": "scenario", **scenario.game.describe(), "scenario": scenario.settings()}
+    if changes:
+        raise InputError(f"{path}: only a scenario has keys to set")
+    if suffix in READERS:
+        return {"type": "map", **describe_map(read_map(path))}
+    if suffix in _TABLES:
+        return {"type": "table", **_describe_table(path)}
+    if suffix == ".npz":
+        contents = read_recording(path)
+        shapes = {k: list(v.shape) for k, v in contents.items() if isinstance(v, np.ndarray)}
+        return {"type": "recording", **contents, **shapes}
+    endings = ", ".join([".toml", *READERS, *_TABLES, ".npz"])
+    raise InputError(f"{path}: expected a file that ends in one of {endings}")
+
+
+def _describe_table(path: Path) -> dict[str, Any]:
+    table = read_table(path, _HEADINGS)
+    names = table.find("name", "robot", "task", "id")
+    numeric = [
+        column
+        for column in range(len(table.header))
+        if column != names
+        and not np.isnan(parse_numbers([cells[column].strip() for cells in table.rows])).all()
+    ]
+    facts: dict[str, Any] = {"rows": len(table), "columns": list(table.header)}
+    if numeric and table.find("robot") is not None and table.find("x", "row") is None:
+        table.numbers(numeric, "a chance from 0 to 1", 0, 1)
+        return facts | {"players": len(table), "actions": [len(numeric)] * len(table)}
+    ranges = [(column, table.numbers([column])) for column in numeric]
+    return facts | {"ranges": {table.header[n]: [cells.min(), cells.max()] for n, cells in ranges}}

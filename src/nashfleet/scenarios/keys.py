@@ -1,0 +1,40 @@
+"""The keys of a scenario, as the parts themselves declare them."""
+
+from typing import Any
+
+from nashfleet.core.parts import Part
+from nashfleet.engine.scenario import Scenario
+from nashfleet.games.patrol.game import Peak
+from nashfleet.links.link import Link
+from nashfleet.scenarios.catalogue import GAMES, LEARNERS, look_up
+from nashfleet.world.footprint import Disc
+
+_PARTS: dict[str, type[Part]] = {
+    "scenario": Scenario,
+    **GAMES,
+    "footprint": Disc,
+    "interest": Peak,
+    **LEARNERS,
+    "link": Link,
+}
+
+
+def describe_keys(name: str | None = None) -> dict[str, Any]:
+    """For one part or all: what it is, and each key's meaning and default."""
+    parts = _PARTS if name is None else {name: look_up(_PARTS, name, ())}
+    return {
+        title: {
+            "about": part.__doc__,
+            "keys": {
+                key: {
+                    "about": " ".join(field.description.split()),
+                    "default": None
+                    if field.is_required() or field.default_factory
+                    else field.default,
+                }
+                for key, field in part.model_fields.items()
+                if field.description
+            },
+        }
+        for title, part in parts.items()
+    }

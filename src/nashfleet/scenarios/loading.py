@@ -1,0 +1,87 @@
+"""Scenario files, and changes to them by dotted key."""
+
+import copy
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from nashfleet.core.errors import InputError, SettingError, quote
+from nashfleet.core.parts import Part, paths_relative_to, require_known
+from nashfleet.engine.scenario import Scenario
+from nashfleet.formats.files import read_text
+from nashfleet.scenarios.catalogue import DEFAULT_LEARNERS, GAMES, LEARNERS, look_up
+
+Named = TypeVar("Named", bound=Part)
+
+
+def load(path: str | Path, changes: Mapping[str, Any] | None = None) -> Scenario:
+    """Read a scenario file, with `changes` such as `{"link.loss": 0.3}`."""
+    path = Path(path)
+    text = read_text(path)
+    try:
+        tables = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: expected a scenario in TOML: {error}") from None
+    try:
+        changes = dict(changes or {})
+        if "learner.name" in changes:
+            _switch_learner(tables, changes["learner.name"])
+        for key, value in changes.items():
+            _change(tables, key, copy.deepcopy(value))
+        with paths_relative_to(path.parent):
+            return _build(tables)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def parse_change(text: str) -> tuple[str, Any]:
+    """`KEY=VALUE`, where the value is TOML or else a bare word."""
+    key, equals, value = (piece.strip() for piece in text.partition("="))
+    if not (key and equals):
+        raise InputError(f"--set: expected KEY=VALUE, found {quote(text)}")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except (ValueError, RecursionError):
+        return key, value
+
+
+def _change(tables: dict[str, Any], key: str, value: Any) -> None:
+    *outer, last = key.split(".")
+    for depth, step in enumerate(outer, 1):
+        tables = tables.setdefault(step, {})
+        if not isinstance(tables, dict):
+            raise SettingError(tuple(outer[:depth]), f"is not a table, so it has no key {last!r}")
+    tables[last] = value
+
+
+def _switch_learner(tables: dict[str, Any], name: Any) -> None:
+    """Drop the file's settings that only the learner being replaced has."""
+    keys = tables.get("learner")
+    if isinstance(keys, dict) and (old := LEARNERS.get(str(keys.get("name")).lower())):
+        new = look_up(LEARNERS, name, ("learner", "name"))
+        for key in old.model_fields.keys() - new.model_fields.keys():
+            keys.pop(key, None)
+
+
+def _build(tables: dict[str, Any]) -> Scenario:
+    require_known(tables, Scenario)
+    if "game" not in tables:
+        raise InputError("expected a table [game]")
+    game = _named(GAMES, tables["game"], "game", "kind", None)
+    default = DEFAULT_LEARNERS[game.kind]
+    learner = _named(LEARNERS, tables.get("learner", {}), "learner", "name", default)
+    return Scenario(**{"rounds": game.default_rounds, **tables, "game": game, "learner": learner})
+
+
+def _named(
+    entries: dict[str, type[Named]], keys: Any, table: str, tag: str, default: str | None
+) -> Named:
+    """The part that the key `tag` of a table names, made from the table's other keys."""
+    if not isinstance(keys, dict):
+        raise SettingError((table,), f"expected a table [{table}], found {quote(keys)}")
+    part = look_up(entries, keys.pop(tag, default), (table, tag))
+    try:
+        return part(**keys)
+    except SettingError as error:
+        raise SettingError((table, *error.key), error.problem) from None
