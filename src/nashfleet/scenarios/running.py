@@ -1,6 +1,7 @@
 """The one call that runs a simulation from Python."""
 
 from pathlib import Path
+from typing import Any
 
 from nashfleet.core.errors import InputError, quote
 from nashfleet.core.protocol import Game, Learner
@@ -31,7 +32,7 @@ def run(
     if isinstance(game, str | Path):
         game = load(game)
     if isinstance(game, Scenario):
-        base = dict(game)
+        base: dict[str, Any] = dict(game)
     elif isinstance(game, Game):
         default = DEFAULT_LEARNERS.get(game.kind)
         base = {"game": game, "rounds": game.default_rounds, "learner": default}

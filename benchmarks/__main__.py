@@ -1,0 +1,31 @@
+"""Print every figure beside its target, or only the groups named. Exit 1 if one is missed."""
+
+import os
+import sys
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads: every side gets one thread
+
+from benchmarks import command, quality, speed
+
+GROUPS = {
+    group.__name__: group
+    for group in (
+        speed.filters,
+        speed.tours,
+        speed.area,
+        speed.threads,
+        speed.by_hand,
+        command.start,
+        command.memory,
+        quality.gaps,
+    )
+}
+
+if not set(sys.argv[1:]) <= GROUPS.keys():
+    sys.exit(f"expected any of: {' '.join(GROUPS)}")
+missed = False
+for name in sys.argv[1:] or GROUPS:
+    for figure in GROUPS[name]():
+        print(figure, flush=True)
+        missed |= figure.missed
+sys.exit(missed)

@@ -1,0 +1,91 @@
+"""The engine against its rivals, and against itself. Its side is the whole of `nf.run`."""
+
+from functools import partial
+
+import numpy as np
+
+import nashfleet as nf
+from benchmarks import dense_banks, patrol_numba
+from benchmarks.measuring import Figure, one_core, race
+
+SEED = 11
+
+
+def filters():
+    game, rounds = nf.Assignment(robots=50, tasks=20), 20
+    for name, banks, runs, target in (
+        ("batched dense NumPy", dense_banks.NumpyBanks, 8, "≥ 30"),
+        ("FilterPy", dense_banks.FilterpyBanks, 2, "≥ 100"),
+    ):
+
+        def rival(banks=banks, runs=runs):
+            drawn = enumerate(zip(*game.instances(SEED, range(runs))[:2], strict=True))
+            return [dense_banks.negotiate(banks, one, SEED, run, rounds) for run, one in drawn]
+
+        ours = partial(nf.run, game, nf.MMAF(), rounds=rounds, runs=runs, seed=SEED, threads=1)
+        with one_core():
+            (slow, fast), (actions, result) = race(rival, ours, repeats=4)
+        np.testing.assert_array_equal(actions, result.actions)
+        detail = f"{fast / runs * 1e3:.2f} ms a run against {slow / runs * 1e3:.0f}"
+        yield Figure(f"mmaf, times as fast as {name}", slow / fast, target, detail)
+
+
+def tours():
+    size, robots, rounds, runs = 20, 10, 3999, 50
+    game = nf.Patrol([size, size], robots=robots, interest=nf.Peak(sigma=5, jump_every=500))
+    setting = size, robots, 4, 0.1, 5.0, 500, rounds, SEED
+    with one_core():
+        from benchmarks import patrol_jax  # its threads are held to the one core too
+
+        times, (result, *rivals) = race(
+            lambda: nf.run(game, nf.TDHSL(), rounds=rounds, runs=runs, seed=SEED, threads=1),
+            lambda: np.array([patrol_numba.patrol(*setting, run) for run in range(runs)]),
+            lambda: np.array(patrol_jax.patrol(*setting, np.arange(runs))),
+        )
+    metrics = np.column_stack(list(result.metrics.values()))
+    np.testing.assert_allclose(rivals[0], metrics, rtol=1e-9)
+    # JAX sums in another order, so it can break a tie the other way and then go its own way.
+    np.testing.assert_allclose(np.median(rivals[1] / metrics, axis=0), 1, rtol=0.02)
+    ours, loop, jax = (time / (runs * rounds * robots) * 1e9 for time in times)
+    against = f"{ours:.0f} ns a robot-step against"
+    yield Figure(
+        "t-dhsl, times the cost of a Numba loop", ours / loop, "≤ 1.5", f"{against} {loop:.0f}"
+    )
+    yield Figure("t-dhsl, times as fast as JAX", jax / ours, "≥ 2", f"{against} {jax:.0f}")
+
+
+def area():
+    games = [nf.Patrol([size, size], robots=10) for size in (100, 2000)]
+    play = partial(nf.run, learner=nf.TDHSL(), rounds=200_000, runs=2, seed=SEED, threads=1)
+    (small, large), _ = race(*(partial(play, game) for game in games))
+    detail = f"{large / 4e6 * 1e9:.0f} ns a robot-step against {small / 4e6 * 1e9:.0f}"
+    yield Figure("t-dhsl, cost on 400 times the area", large / small, "≤ 1.2", detail)
+
+
+def threads():
+    for learner, game, rounds, runs in (
+        (nf.MMAF(), nf.Assignment(robots=50, tasks=20), 20, 200),
+        (nf.FP(), nf.Assignment(robots=50, tasks=20), 20, 4000),
+        (nf.TDHSL(), nf.Patrol([20, 20], robots=10), 20_000, 50),
+    ):
+        play = partial(nf.run, game, learner, rounds=rounds, runs=runs, seed=SEED)
+        (one, two), _ = race(partial(play, threads=1), partial(play, threads=2))
+        detail = f"{two:.2f} s against {one:.2f}"
+        yield Figure(f"{learner.name}, two threads over one", one / two, "≥ 1.8", detail)
+
+
+def by_hand():
+    for learner, game in (
+        (nf.MMAF(), nf.Assignment(robots=100, tasks=20)),
+        (nf.TDHSL(), nf.Patrol([20, 20], robots=100)),
+    ):
+        history = nf.run(game, learner, rounds=50, seed=SEED, record=True).history[0].tolist()
+        rounds = [[nf.Message(i, t, a) for i, a in enumerate(history[t])] for t in range(1, 51)]
+        robots = [nf.Robot(game, learner, 0, seed=SEED) for _ in range(8)]
+
+        def steps(robots=robots, rounds=rounds):
+            robot = robots.pop()
+            return [robot.step(inbox, payoff=1.0) for inbox in rounds]
+
+        (time,), _ = race(steps)
+        yield Figure(f"{learner.name}, µs for Robot.step in a team of 100", time / 50 * 1e6)
