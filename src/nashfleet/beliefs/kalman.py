@@ -12,7 +12,8 @@ directions among them. Each unseen action has propensity x₀/√m and chance d�
 by coordinate, s₀ = √m·d₀, the other s = d, and H = (diag(d) − ssᵀ)/τ.
 
 `size` is the number of coordinates in use. P is kept as its lower triangle, row after row, so
-the part in use is compact whatever the room for more.
+the part in use is compact whatever the room for more. Filters that see the same actions run side
+by side in `Lanes`, which is the last axis of every array here.
 """
 
 import math
@@ -22,6 +23,7 @@ import numpy as np
 
 from nashfleet.core.arrays import Floats, blank
 from nashfleet.core.jit import jitable
+from nashfleet.core.lanes import WIDTH, Lanes, exp, lanes, larger, log, spread
 
 
 class Filter(NamedTuple):
@@ -43,39 +45,40 @@ class Work(NamedTuple):
 
 def filter_layout(size: int) -> tuple[Filter, Work]:
     """A blank filter with room for `size` coordinates, and its working room."""
-    vector, matrix = blank(size), blank(size, size)
-    state = Filter(vector, blank(size * (size + 1) // 2), blank(1))
+    vector, matrix = blank(size, WIDTH), blank(size, size, WIDTH)
+    state = Filter(vector, blank(size * (size + 1) // 2, WIDTH), blank(1, WIDTH))
     return state, Work(vector, vector, vector, vector, matrix, matrix)
 
 
 @jitable
 def _at(i: int, j: int) -> Any:
-    """Where P[i, j] is kept, for j ≤ i. It is unsigned, which spares a test for negatives."""
-    return np.uint64((i * (i + 1) >> 1) + j)
+    """Where P[i, j] is kept. It is unsigned, which spares a test for negative indices."""
+    return np.uint64((i * (i + 1) >> 1) + j if j <= i else (j * (j + 1) >> 1) + i)
 
 
 @jitable
 def start(state: Filter) -> None:
     """x = 0 and P = I, with every action unseen."""
-    state.mean[0] = 0.0
-    state.covariance[0] = state.rest[0] = 1.0
+    lanes(state.mean)[0] = spread(0.0)
+    lanes(state.covariance)[0] = lanes(state.rest)[0] = spread(1.0)
 
 
 @jitable
-def predict(state: Filter, size: int, drift: float) -> None:
+def predict(state: Filter, size: int, drift: Lanes) -> None:
     """P ← P + drift·I."""
-    state.rest[0] += drift
+    lanes(state.rest)[0] += drift
     for i in range(size):
-        state.covariance[_at(i, i)] += drift
+        lanes(state.covariance)[_at(i, i)] += drift
 
 
 @jitable
 def split_off(state: Filter, size: int, new: int, unseen: int) -> None:
     """Give one of `unseen` actions the coordinate `new`, whatever that held."""
-    state.mean[new] = 0.0
+    p = lanes(state.covariance)
+    lanes(state.mean)[new] = spread(0.0)
     for i in range(size):
-        state.covariance[_at(max(i, new), min(i, new))] = 0.0
-    state.covariance[_at(new, new)] = state.rest[0]
+        p[_at(i, new)] = spread(0.0)
+    p[_at(new, new)] = lanes(state.rest)[0]
     _rotate(state, size, new, math.sqrt((unseen - 1) / unseen), math.sqrt(1 / unseen))
 
 
@@ -88,81 +91,81 @@ def fold_back(state: Filter, size: int, old: int, unseen: int) -> None:
 @jitable
 def _rotate(state: Filter, size: int, n: int, c: float, e: float) -> None:
     """x₀, xₙ ← c·x₀ − e·xₙ, e·x₀ + c·xₙ, and the same for P."""
-    x, p = state.mean, state.covariance
+    x, p = lanes(state.mean), lanes(state.covariance)
     x[0], x[n] = c * x[0] - e * x[n], e * x[0] + c * x[n]
     for i in range(1, size):
         if i != n:
-            a, b = _at(i, 0), _at(max(i, n), min(i, n))
+            a, b = _at(i, 0), _at(i, n)
             p[a], p[b] = c * p[a] - e * p[b], e * p[a] + c * p[b]
     first, shared, last = p[0], p[_at(n, 0)], p[_at(n, n)]
-    p[0] = c * c * first - 2 * c * e * shared + e * e * last
-    p[_at(n, 0)] = c * e * (first - last) + (c * c - e * e) * shared
-    p[_at(n, n)] = e * e * first + 2 * c * e * shared + c * c * last
+    p[0], p[_at(n, 0)], p[_at(n, n)] = (
+        c * c * first - 2 * c * e * shared + e * e * last,
+        c * e * (first - last) + (c * c - e * e) * shared,
+        e * e * first + 2 * c * e * shared + c * c * last,
+    )
 
 
 @jitable
-def softmax(mean: Floats, size: int, unseen: int, temperature: float, out: Floats) -> float:
-    """Write d, and return the log of the normaliser. `out` may be `mean`."""
-    scale = 1.0 / temperature
-    out[0] = mean[0] * scale / math.sqrt(unseen) if unseen > 0 else -math.inf
-    top = out[0]
+def softmax(x: Any, size: int, unseen: int, scale: float, d: Any) -> Lanes:
+    """Write d for 1/τ = `scale`, and return the log of the normaliser. `d` may be `x`."""
+    d[0] = x[0] * (scale / math.sqrt(unseen)) if unseen > 0 else spread(-math.inf)
+    top = d[0] * 1.0
     for i in range(1, size):
-        out[i] = mean[i] * scale
-        top = max(top, out[i])
-    total = 0.0
+        d[i] = x[i] * scale
+        top = larger(top, d[i])
+    total = spread(0.0)
     for i in range(size):
-        out[i] = 1.0 if out[i] == top else math.exp(out[i] - top)
-        total += out[i] * (unseen if i == 0 else 1)
+        d[i] = exp(d[i] - top)
+        total = total + d[i] * (unseen if i == 0 else 1.0)
     share = 1.0 / total
     for i in range(size):
-        out[i] *= share
-    return top + math.log(total)  # type: ignore[no-any-return]
+        d[i] *= share
+    return top + log(total)
 
 
 @jitable
 def correct(
-    state: Filter, work: Work, size: int, unseen: int, seen: int, temperature: float, noise: float
-) -> float:
+    state: Filter, work: Work, size: int, unseen: int, seen: int, scale: float, noise: Lanes
+) -> Lanes:
     """Take in the action at coordinate `seen`; return the log of the chance that it was given."""
-    x, p = state.mean, state.covariance
-    d, s, surprise, pull, cross, innovation = work
-    scale = 1.0 / temperature
-    log_chance = x[seen] * scale - softmax(x, size, unseen, temperature, d)
+    x, p, q = lanes(state.mean), lanes(state.covariance), lanes(state.rest)
+    d, s, surprise = lanes(work.chance), lanes(work.expected), lanes(work.surprise)
+    pull, cross, innovation = lanes(work.pull), lanes(work.cross), lanes(work.innovation)
+    log_chance = x[seen] * scale - softmax(x, size, unseen, scale, d)
     for i in range(size):
         s[i] = d[i] * (math.sqrt(unseen) if i == 0 else 1.0)
         surprise[i] = (1.0 if i == seen else 0.0) - s[i]
-    state.rest[0] *= noise / ((d[0] * scale) ** 2 * state.rest[0] + noise)
+    q[0] *= noise / (d[0] * d[0] * (scale * scale) * q[0] + noise)
 
     # H is a diagonal less a matrix of rank one, so HP and S take size² steps.
     for i in range(size):
-        total = 0.0
+        total = spread(0.0)
         for j in range(size):
-            cross[i, j] = p[_at(max(i, j), min(i, j))]
-            total += cross[i, j] * s[j]
+            cross[i, j] = p[_at(i, j)]
+            total = total + cross[i, j] * s[j]
         pull[i] = total
     for i in range(size):
-        total = 0.0
+        total = spread(0.0)
         for j in range(size):
             cross[i, j] = (d[i] * cross[i, j] - s[i] * pull[j]) * scale
-            total += cross[i, j] * s[j]
+            total = total + cross[i, j] * s[j]
         for j in range(i + 1):
             innovation[i, j] = (cross[i, j] * d[j] - total * s[j]) * scale
         innovation[i, i] += noise
 
     # Eliminating S a pivot at a time turns the update into `size` independent scalar ones.
     for k in range(size):
-        inverse = 1.0 / max(innovation[k, k], noise)  # only rounding can take a pivot below z
+        inverse = 1.0 / larger(innovation[k, k], noise)  # only rounding takes a pivot below z
         for i in range(size):
             gain = cross[k, i] * inverse
             x[i] += gain * surprise[k]
             for j in range(i + 1):
                 p[_at(i, j)] -= gain * cross[k, j]
-        for below in range(size - 1 - k):
-            i = k + 1 + below
+        for i in range(k + 1, size):
             factor = innovation[i, k] * inverse
             surprise[i] -= factor * surprise[k]
             for j in range(size):
                 cross[i, j] -= factor * cross[k, j]
             for j in range(k + 1, i + 1):
                 innovation[i, j] -= factor * innovation[j, k]
-    return log_chance  # type: ignore[no-any-return]
+    return log_chance

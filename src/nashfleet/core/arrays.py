@@ -18,6 +18,8 @@ Bytes = NDArray[np.uint8]
 
 Tree = TypeVar("Tree")
 
+_LINE = 128  # bytes: processors fetch cache lines in pairs
+
 
 def blank(*shape: int, dtype: DTypeLike = np.float64) -> NDArray[Any]:
     """The description of an array."""
@@ -55,6 +57,6 @@ def _each(nest: Tree, change: Callable[[Any], NDArray[Any]]) -> Tree:
 
 
 def _zeros_apart(like: NDArray[Any]) -> NDArray[Any]:
-    # Margins keep the small arrays of different threads off each other's cache lines.
-    margin = -(-64 // like.itemsize)
-    return np.zeros(like.size + 2 * margin, like.dtype)[margin:-margin].reshape(like.shape)
+    # Cache lines of its own keep threads from slowing each other, and suit vector loads.
+    store = np.zeros(like.nbytes + 2 * _LINE, np.uint8)
+    return np.ndarray(like.shape, like.dtype, store, -store.ctypes.data % _LINE)

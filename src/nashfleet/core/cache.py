@@ -20,7 +20,7 @@ import numpy as np
 import platformdirs
 from numba.core import event
 
-from nashfleet.core.jit import OPTIONS, is_compilable
+from nashfleet.core.jit import is_compilable
 from nashfleet.core.threads import in_background
 
 log = logging.getLogger("nashfleet")
@@ -59,7 +59,9 @@ def _build(function: Callable[..., Any], examples: tuple[Any, ...]) -> Callable[
     classes = [f"{cls.__module__}.{cls.__qualname__}" for cls in _classes(examples)]
     twin = FunctionType(function.__code__, function.__globals__)
     twin.__qualname__ = f"{function.__name__}_{_digest(f'{signature}{classes}'.encode())}"
-    dispatcher = numba.njit(nogil=True, **OPTIONS)(twin)
+    dispatcher = numba.njit(nogil=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)(
+        twin
+    )
     with _lock:
         # A user's own part can change with no change to our source, so it is never kept.
         if all(name.startswith("nashfleet.") for name in classes):

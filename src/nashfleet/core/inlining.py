@@ -1,0 +1,66 @@
+"""Teaching Numba to call a Python function by pasting it into the caller.
+
+Numba's `overload` optimises a function and turns it into machine code, and does both again for
+each caller up the chain, so compiling takes time in proportion to how finely the code is split.
+Here a function is only translated, and all optimising is left to the entry point.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from numba import types
+from numba.core import compiler
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, signature
+from numba.extending import lower_builtin
+
+Chooser = Callable[..., Callable[..., Any]]
+"""From the Numba types of the arguments, the Python function to compile."""
+
+
+def template(name: str, choose: Chooser) -> type:
+    """A typing template for calls with positional arguments, to a function or a bound method."""
+
+    @functools.cache
+    def translated(kinds: tuple[Any, ...]) -> Any:
+        return _translate(choose(*kinds), kinds)
+
+    class Call(AbstractTemplate):  # type: ignore[misc]
+        key = (name, choose)
+
+        def generic(self, kinds: tuple[Any, ...], keywords: Any) -> Any:
+            if keywords:
+                return None
+            this = getattr(self, "this", None)
+            kinds = tuple(types.unliteral(kind) for kind in kinds)
+            returns = translated(kinds if this is None else (this, *kinds)).signature.return_type
+            return signature(returns, *kinds, recvr=this)
+
+    def lower(context: Any, builder: Any, called: Any, values: Any) -> Any:
+        if len(values) < len(called.args):  # Numba leaves out a `self` that has no fields
+            values = [context.make_tuple(builder, called.args[0], ()), *values]
+        callee = translated(called.args)
+        context.add_linking_libs([callee.library])
+        return context.call_internal(builder, callee.fndesc, callee.signature, values)
+
+    lower_builtin(Call.key, types.VarArg(types.Any))(lower)
+    return Call
+
+
+def _translate(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
+    flags = compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.forceinline = True
+    flags.nrt, flags.error_model = False, "numpy"
+    typing, target = cpu_target.typing_context, cpu_target.target_context
+    library = _Unoptimised(target.codegen(), function.__qualname__)
+    return compiler.compile_extra(typing, target, function, kinds, None, flags, {}, library)
+
+
+class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
