@@ -41,7 +41,7 @@ def sketch_layout(period: int) -> Sketch:
 def plan_tour(grid: Grid, start: int, tour: Actions, sketch: Sketch, random: Random) -> float:
     """Fill `tour` with a closed tour from `start`, and return its ψ."""
     period = len(tour)
-    _flood(grid, start, period // 2, sketch)
+    _flood(grid, start, (period - 1) // 2, sketch)
     row = column = len(sketch.way_back) // 2
     cell, crowding = start, 0.0
     tour[0] = cell
@@ -52,7 +52,8 @@ def plan_tour(grid: Grid, start: int, tour: Actions, sketch: Sketch, random: Ran
             move = lowest_bit(moves)
             moves &= moves - 1
             down, right = heading(move)
-            if sketch.way_back[row + down, column + right] <= period - step:
+            retraceable = step <= period - step
+            if retraceable or sketch.way_back[row + down, column + right] <= period - step:
                 added = _crowding(sketch.places, step, row + down, column + right)
                 if added < least - _TIE:
                     least, ties = added, 0

@@ -5,7 +5,7 @@ straight line between the two centres touches no blocked cell, not even at a cor
 mutual, and never slips through a diagonal wall.
 """
 
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,18 +13,29 @@ from pydantic import Field, StrictBool
 
 from nashfleet.core.arrays import Bools, Ints
 from nashfleet.core.errors import SettingError
+from nashfleet.core.jit import kernel, widen
 from nashfleet.core.limits import MAX_FOOTPRINT_RADIUS, require_memory
 from nashfleet.core.parts import Number, Part
 
 Bits = NDArray[np.uint64]
 
 
+@kernel
 class Sight(NamedTuple):
-    """A footprint as offsets from the robot, and for each cell a bit for each offset in view."""
+    """What is in view from each cell, as offsets from it. Cells with the same view share a list."""
 
-    down: Ints  # [offset]
-    right: Ints  # [offset]
-    visible: Bits  # [cell, word]: offset k is bit k % 64 of word k // 64
+    pattern: NDArray[np.uint32]  # [cell]
+    starts: NDArray[np.uint64]  # [pattern]: where its list begins, and the last one ends
+    offsets: NDArray[np.int32]  # [entry]
+
+    def entries(self, here: int) -> range:
+        """One entry for each cell in view. Unsigned indices spare a test for negative ones."""
+        pattern = self.pattern[np.uint64(here)]
+        return range(self.starts[pattern], self.starts[pattern + np.uint64(1)])
+
+    def cell(self, here: int, entry: int) -> Any:
+        """The cell that an entry stands for."""
+        return np.uint64(here + widen(self.offsets[entry]))
 
 
 class Disc(Part):
@@ -43,7 +54,7 @@ class Disc(Part):
         rows, columns = free.shape
         down, right = self._offsets(rows, columns)
         words = -(-len(down) // 64)
-        require_memory(8 * free.size * words, "this footprint", "use a coarser map")
+        require_memory(32 * free.size * words, "this footprint", "use a coarser map")
         on_map = [
             _pack((moved >= 0) & (moved < size))
             for size, offset in ((rows, down), (columns, right))
@@ -62,7 +73,7 @@ class Disc(Part):
             inside = (row >= 0) & (row < rows) & (column >= 0) & (column < columns)
             viewers, touched = (row * columns + column)[inside], np.flatnonzero(hidden)
             visible[viewers[:, None], touched] &= ~hidden[touched]
-        return Sight(down, right, visible)
+        return _by_pattern(visible, down * columns + right, free.ravel())
 
     def _offsets(self, rows: int, columns: int) -> tuple[Ints, Ints]:
         tall, wide = (int(min(self.radius, size - 1)) for size in (rows, columns))
@@ -75,6 +86,22 @@ class Disc(Part):
         down, right = np.mgrid[-tall : tall + 1, -wide : wide + 1].astype(np.int64)
         within = np.hypot(down, right) <= self.radius + 1e-9
         return down[within], right[within]
+
+
+def _by_pattern(visible: Bits, offsets: Ints, free: Bools) -> Sight:
+    """From a bit for each cell and offset, a list for each different view. The first is empty."""
+    whole = _pack(np.ones(len(offsets), np.bool_))
+    partial = free & (visible != whole).any(axis=1)
+    views, which = np.unique(visible[partial].view(f"V{whole.nbytes}"), return_inverse=True)
+    views = np.vstack([0 * whole, whole, views.view(np.uint64).reshape(-1, len(whole))])
+    pattern = free.astype(np.uint32)
+    pattern[partial] = which.ravel() + 2
+
+    starts = np.r_[0, np.bitwise_count(views).sum(axis=1, dtype=np.int64).cumsum()]
+    require_memory(4 * starts[-1] + 8 * views.nbytes, "this footprint", "use a coarser map")
+    seen = np.unpackbits(views.view(np.uint8), axis=1, count=len(offsets), bitorder="little")
+    lists = np.broadcast_to(offsets.astype(np.int32), seen.shape)[seen.view(np.bool_)]
+    return Sight(pattern, starts.astype(np.uint64), lists)
 
 
 def _passes(down: Ints, right: Ints, wall_down: int, wall_right: int) -> Bools:

@@ -72,9 +72,7 @@ class Bell(NamedTuple):
 
     def at(self, down: int, right: int) -> Any:
         """W at an offset from the peak."""
-        return (
-            self.height[np.uint64(self.middle + down)] * self.height[np.uint64(self.middle + right)]
-        )
+        return self.height[self.middle + down] * self.height[self.middle + right]
 
     def total(self, peak_row: int, peak_column: int) -> float:
         """The sum of W over all free cells, taken a run of free cells at a time."""

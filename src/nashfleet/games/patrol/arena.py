@@ -5,7 +5,8 @@ With W the interest and n(q) the number of robots that see cell q,
     u_i = Σ_{q in footprint} W(q)/n(q)         φ = Σ_q W(q) · (1 + ½ + … + 1/n(q))
 
 A round touches only the cells that some robot sees. Each cell holds the time when it was last
-seen, on a clock that runs on from one run to the next, so the map is never swept or cleared.
+seen, on a clock that runs on from one run to the next, and takes its W afresh only if the peak
+has moved since then. So the map is never swept or cleared.
 """
 
 import math
@@ -14,8 +15,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nashfleet.core.arrays import Actions, Bools, Floats, Ints, blank
-from nashfleet.core.jit import kernel, lowest_bit, widen
+from nashfleet.core.arrays import Actions, Bools, Floats, blank
+from nashfleet.core.jit import kernel, widen
 from nashfleet.core.random import Random
 from nashfleet.world.footprint import Sight
 from nashfleet.world.grid import Grid
@@ -31,6 +32,7 @@ _TALLY = np.dtype(
         ("stay", np.int64),  # the intruder's: its number, cell and last round
         ("peak", np.int64),
         ("until", np.int64),
+        ("moved", np.int64),  # the clock when that stay began
         ("interest", np.float64),  # Σ W now
         ("found", np.int64),  # since it last jumped: 1 seen, 0 not yet, −1 not yet counted
         ("intruders", np.int64),
@@ -40,6 +42,15 @@ _TALLY = np.dtype(
         ("potential", np.float64),
         ("ages", np.int64),  # Σ over reachable cells of the rounds since each was seen
         ("idleness", np.float64),
+    ]
+)
+
+_CELL = np.dtype(
+    [
+        ("last_seen", np.int64),  # the rest is as it was then
+        ("interest", np.float64),
+        ("watchers", np.uint32),
+        ("reachable", np.uint32),
     ]
 )
 
@@ -53,25 +64,17 @@ class State(NamedTuple):
     """All that changes."""
 
     tally: NDArray[np.void]  # [0]
-    last_seen: Ints  # [cell]
-    watchers: NDArray[np.uint16]  # [cell]: n(q), when it was last seen
+    cells: NDArray[np.void]  # [cell]
     payoffs: Floats  # [robot]
     trail: Actions  # [round % RECENT, robot]
-    in_view: NDArray[np.uint32]  # the cells of one footprint after another
-    interest: Floats  # and W at each
-    ends: Ints  # [robot]: where its footprint ends in those two
 
 
-def state_layout(cells: int, robots: int, footprint: int) -> State:
+def state_layout(cells: int, robots: int) -> State:
     return State(
         blank(1, dtype=_TALLY),
-        blank(cells, dtype=np.int64),
-        blank(cells, dtype=np.uint16),
+        blank(cells, dtype=_CELL),
         blank(robots),
         blank(RECENT, robots, dtype=np.int32),
-        blank(robots * footprint, dtype=np.uint32),
-        blank(robots * footprint),
-        blank(robots, dtype=np.int64),
     )
 
 
@@ -85,7 +88,8 @@ class Watch(NamedTuple):
     intruder: Any  # `Jumps` or `Track`
     reachable: Bools  # [cell]
     reachable_count: int
-    shares: Floats  # [n]: 1/n, and (1 + ½ + … + 1/n)/n
+    share: Floats  # [n]: 1/n
+    harmonic_share: Floats  # [n]: (1 + ½ + … + 1/n)/n
     state: State
 
     def begin(self, instance: Instance, actions: Actions) -> None:
@@ -123,8 +127,8 @@ class Watch(NamedTuple):
         for robot in range(len(actions)):
             trail[robot] = actions[robot]
         self.move_intruder(Random(instance.key[0]), round)
-        refreshed = self.look(actions)
-        earned, potential = self.share_out()
+        shed = self.look(actions)
+        earned, potential = self.share_out(actions)
 
         if round == 0:  # the start has pay-offs, but counts in no metric
             tally["intruders"] = tally["unseen_rounds"] = tally["rounds_with_interest"] = 0
@@ -132,7 +136,7 @@ class Watch(NamedTuple):
             tally["ages"], tally["found"] = 0, -1
             return
         tally["potential"] += potential
-        tally["ages"] += self.reachable_count - refreshed
+        tally["ages"] += self.reachable_count - shed
         tally["idleness"] += tally["ages"]
         if tally["peak"] != NOWHERE:
             tally["rounds_with_interest"] += 1
@@ -140,7 +144,7 @@ class Watch(NamedTuple):
             if tally["found"] < 0:
                 tally["intruders"] += 1
                 tally["found"] = 0
-            if self.state.last_seen[tally["peak"]] == tally["clock"]:
+            if self.state.cells[tally["peak"]]["last_seen"] == tally["clock"]:
                 tally["found"] = 1
             tally["unseen_rounds"] += 1 - tally["found"]
 
@@ -149,7 +153,7 @@ class Watch(NamedTuple):
         while round > tally["until"]:
             tally["stay"] += 1
             stay = self.intruder.stay(tally["stay"], random)
-            tally["peak"], tally["until"] = stay.cell, stay.until
+            tally["peak"], tally["until"], tally["moved"] = stay.cell, stay.until, tally["clock"]
             if stay.jumped:
                 tally["found"] = -1
             if stay.cell != NOWHERE:
@@ -157,57 +161,52 @@ class Watch(NamedTuple):
                 tally["interest"] = self.bell.total(row, column)
 
     def look(self, actions: Actions) -> int:
-        """List each footprint and count watchers. Return the age that reachable cells shed."""
-        state, sight, tally = self.state, self.sight, self.state.tally[0]
-        clock, origin, present = tally["clock"], tally["origin"], tally["peak"] != NOWHERE
-        peak_row, peak_column = self.grid.place(max(tally["peak"], 0))
-        listed, refreshed = np.uint64(0), 0
+        """Count each cell's watchers. Return the age that reachable cells shed."""
+        clock, moved, shed = self.state.tally[0]["clock"], self.state.tally[0]["moved"], 0
         for robot in range(len(actions)):
             here = widen(actions[robot])
-            row, column = self.grid.place(here)
-            for word in range(sight.visible.shape[1]):
-                bits = sight.visible[here, word]
-                while bits:
-                    offset = np.uint64(64 * word + lowest_bit(bits))
-                    bits &= bits - np.uint64(1)
-                    down, right = sight.down[offset], sight.right[offset]
-                    cell = np.uint64(here + down * self.grid.columns + right)
-                    last = state.last_seen[cell]
-                    state.last_seen[cell] = clock
-                    state.watchers[cell] = state.watchers[cell] * (last == clock) + 1
-                    refreshed += (clock - max(last, origin)) * self.reachable[cell]
-                    interest = self.bell.at(row + down - peak_row, column + right - peak_column)
-                    state.in_view[listed] = cell
-                    state.interest[listed] = interest if present else 0.0
-                    listed += np.uint64(1)
-            state.ends[robot] = listed
-        return refreshed
+            for entry in self.sight.entries(here):
+                index = self.sight.cell(here, entry)
+                cell = self.state.cells[index]
+                if cell["last_seen"] < moved:
+                    self.refresh(widen(index))
+                age = clock - cell["last_seen"]
+                cell["last_seen"], cell["watchers"] = clock, cell["watchers"] * (age == 0) + 1
+                shed += age * cell["reachable"]
+        return shed
 
-    def share_out(self) -> tuple[float, float]:
+    def refresh(self, index: int) -> None:
+        """Bring up to date a cell that has not been seen since the peak moved."""
+        tally, cell = self.state.tally[0], self.state.cells[index]
+        cell["last_seen"] = max(cell["last_seen"], tally["origin"])
+        cell["watchers"], cell["reachable"], cell["interest"] = 0, self.reachable[index], 0.0
+        if tally["peak"] != NOWHERE:
+            here, peak = self.grid.place(index), self.grid.place(tally["peak"])
+            cell["interest"] = self.bell.at(here[0] - peak[0], here[1] - peak[1])
+
+    def share_out(self, actions: Actions) -> tuple[float, float]:
         """Work out each pay-off. Return their sum, and φ."""
-        state = self.state
-        earned, potential, first = 0.0, 0.0, 0
-        for robot in range(len(state.payoffs)):
-            payoff = own_potential = 0.0
-            for entry in range(first, state.ends[robot]):
-                listed = np.uint64(entry)
-                watchers = state.watchers[state.in_view[listed]]
-                payoff += state.interest[listed] * self.shares[watchers, 0]
-                own_potential += state.interest[listed] * self.shares[watchers, 1]
-            state.payoffs[robot], first = payoff, state.ends[robot]
+        earned = potential = 0.0
+        for robot in range(len(actions)):
+            here, payoff, own_potential = widen(actions[robot]), 0.0, 0.0
+            for entry in self.sight.entries(here):
+                cell = self.state.cells[self.sight.cell(here, entry)]
+                payoff += cell["interest"] * self.share[cell["watchers"]]
+                own_potential += cell["interest"] * self.harmonic_share[cell["watchers"]]
+            self.state.payoffs[robot] = payoff
             earned, potential = earned + payoff, potential + own_potential
         return earned, potential
 
     def covered(self, round: int) -> float:
         """Each recent cell is counted in the round that last saw it, split among its watchers."""
-        state, sight, total = self.state, self.sight, 0.0
+        state, total = self.state, 0.0
         for recent in range(max(round - RECENT, 0) + 1, round + 1):
-            for here in state.trail[recent % RECENT]:
-                for offset in range(len(sight.down)):
-                    if (sight.visible[here, offset // 64] >> np.uint64(offset % 64)) & np.uint64(1):
-                        cell = here + sight.down[offset] * self.grid.columns + sight.right[offset]
-                        if state.last_seen[cell] == state.tally[0]["origin"] + recent:
-                            total += self.shares[state.watchers[cell], 0]
+            for robot in range(len(state.payoffs)):
+                here = widen(state.trail[recent % RECENT, robot])
+                for entry in self.sight.entries(here):
+                    cell = state.cells[self.sight.cell(here, entry)]
+                    if cell["last_seen"] == state.tally[0]["origin"] + recent:
+                        total += self.share[cell["watchers"]]
         return math.floor(total + 0.5)
 
     def score(self, instance: Instance, round: int, actions: Actions, out: Floats) -> None:

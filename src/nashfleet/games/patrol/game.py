@@ -97,18 +97,20 @@ class Patrol(Game):
         self._read_robots(free)
         starts = self._main_part[:1] if self._starts is None else self._starts
         reachable = np.isin(labels, labels[starts], kind="table")
-        sight = self.footprint.sight(free)
-        watchers = np.arange(1, len(self._names) + 1)
-        shares = np.stack([1 / watchers, np.cumsum(1 / watchers) / watchers], axis=1)
+        share = np.r_[0.0, 1 / np.arange(1, len(self._names) + 1)]
         self._watch = Watch(
             make_grid(free),
-            sight,
+            self.footprint.sight(free),
             make_bell(self.interest.sigma, free),
             self.interest.intruder(free, self._main_part),
             reachable,
             int(reachable.sum()),
-            np.concatenate([[[0.0, 0.0]], shares]),
-            state_layout(free.size, len(self._names), len(sight.down)),
+            share,
+            share * share.cumsum(),
+            state_layout(
+                free.size,
+                len(self._names),
+            ),
         )
 
     def _read_robots(self, free: Bools) -> None:
@@ -156,6 +158,6 @@ class Patrol(Game):
         return {
             "players": len(self._names),
             **describe_map(self.free),
-            "footprint_cells": len(self._watch.sight.down),
+            "footprint_cells": int(np.diff(self._watch.sight.starts).max()),
             "robots": list(self._names),
         }
