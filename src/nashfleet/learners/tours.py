@@ -52,7 +52,7 @@ class Tours(NamedTuple):
         memory.crowding[0] = plan_tour(view, turn.action, tour, memory.sketch, turn.random)
 
     def decide(self, memory: Memory, heard: None, view: Grid, turn: Turn) -> int:
-        lap = turn.round // self.period
+        lap = widen(np.uint64(turn.round) // np.uint64(self.period))  # unsigned is quicker
         slot, step = lap & 1, turn.round - lap * self.period
         memory.earned[slot if step > 0 else 1 - slot] += turn.payoff
         if step == 0:

@@ -52,7 +52,7 @@ class Grid(NamedTuple):
 
     def place(self, cell: int) -> tuple[int, int]:
         """A cell's row and column."""
-        row = cell // self.columns
+        row = widen(np.uint64(cell) // np.uint64(self.columns))  # unsigned is quicker
         return row, cell - row * self.columns
 
 

@@ -5,8 +5,8 @@ With W the interest and n(q) the number of robots that see cell q,
     u_i = Σ_{q in footprint} W(q)/n(q)         φ = Σ_q W(q) · (1 + ½ + … + 1/n(q))
 
 A round touches only the cells that some robot sees. Each cell holds the time when it was last
-seen, on a clock that runs on from one run to the next, and takes its W afresh only if the peak
-has moved since then. So the map is never swept or cleared.
+seen, on a clock that runs on from one run to the next, and takes its W afresh when a robot
+comes near after the peak has moved. So the map is never swept or cleared.
 """
 
 import math
@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nashfleet.core.arrays import Actions, Bools, Floats, blank
+from nashfleet.core.arrays import Actions, Bools, Floats, Ints, blank
 from nashfleet.core.jit import kernel, widen
 from nashfleet.core.random import Random
 from nashfleet.world.footprint import Sight
@@ -45,14 +45,10 @@ _TALLY = np.dtype(
     ]
 )
 
-_CELL = np.dtype(
-    [
-        ("last_seen", np.int64),  # the rest is as it was then
-        ("interest", np.float64),
-        ("watchers", np.uint32),
-        ("reachable", np.uint32),
-    ]
-)
+# A cell's mark is the clock when it was last seen, plus n(q) as it was then. The clock goes up in
+# steps too large for n(q) to reach, so one comparison both restarts the count and raises it.
+_TICK = 2**16
+_CELL = np.dtype([("mark", np.int64), ("interest", np.float64)])
 
 
 class Instance(NamedTuple):
@@ -65,6 +61,7 @@ class State(NamedTuple):
 
     tally: NDArray[np.void]  # [0]
     cells: NDArray[np.void]  # [cell]
+    refreshed: Ints  # [cell]: the clock when the cells in view from it last took their W
     payoffs: Floats  # [robot]
     trail: Actions  # [round % RECENT, robot]
 
@@ -73,6 +70,7 @@ def state_layout(cells: int, robots: int) -> State:
     return State(
         blank(1, dtype=_TALLY),
         blank(cells, dtype=_CELL),
+        blank(cells, dtype=np.int64),
         blank(robots),
         blank(RECENT, robots, dtype=np.int32),
     )
@@ -88,13 +86,14 @@ class Watch(NamedTuple):
     intruder: Any  # `Jumps` or `Track`
     reachable: Bools  # [cell]
     reachable_count: int
+    sees_only_reachable: bool
     share: Floats  # [n]: 1/n
     harmonic_share: Floats  # [n]: (1 + ½ + … + 1/n)/n
     state: State
 
     def begin(self, instance: Instance, actions: Actions) -> None:
         tally = self.state.tally[0]
-        tally["origin"] = tally["clock"] + 1
+        tally["origin"] = tally["clock"] + _TICK
         tally["stay"] = tally["until"] = -1
         for robot in range(len(actions)):
             actions[robot] = instance.starts[robot]
@@ -114,7 +113,7 @@ class Watch(NamedTuple):
 
     def distance(self, instance: Instance, robot: int, other: int) -> float:
         tally = self.state.tally[0]
-        cells = self.state.trail[(tally["clock"] - tally["origin"]) % RECENT]
+        cells = self.state.trail[(tally["clock"] - tally["origin"]) // _TICK % RECENT]
         here, there = self.grid.place(cells[robot]), self.grid.place(cells[other])
         return math.sqrt((here[0] - there[0]) ** 2 + (here[1] - there[1]) ** 2)
 
@@ -123,10 +122,10 @@ class Watch(NamedTuple):
 
     def advance(self, instance: Instance, round: int, actions: Actions) -> None:
         tally, trail = self.state.tally[0], self.state.trail[round % RECENT]
-        tally["clock"] = tally["origin"] + round
+        tally["clock"] = tally["origin"] + round * _TICK
+        self.move_intruder(Random(instance.key[0]), round)
         for robot in range(len(actions)):
             trail[robot] = actions[robot]
-        self.move_intruder(Random(instance.key[0]), round)
         shed = self.look(actions)
         earned, potential = self.share_out(actions)
 
@@ -144,7 +143,7 @@ class Watch(NamedTuple):
             if tally["found"] < 0:
                 tally["intruders"] += 1
                 tally["found"] = 0
-            if self.state.cells[tally["peak"]]["last_seen"] == tally["clock"]:
+            if self.state.cells[tally["peak"]]["mark"] > tally["clock"]:
                 tally["found"] = 1
             tally["unseen_rounds"] += 1 - tally["found"]
 
@@ -160,29 +159,33 @@ class Watch(NamedTuple):
                 row, column = self.grid.place(stay.cell)
                 tally["interest"] = self.bell.total(row, column)
 
+    def refresh(self, here: int) -> None:
+        """Bring the cells in view up to date with this run and this place of the peak."""
+        tally = self.state.tally[0]
+        self.state.refreshed[here] = tally["clock"]
+        peak_row, peak_column = self.grid.place(max(tally["peak"], 0))
+        for entry in self.sight.entries(here):
+            index = self.sight.cell(here, entry)
+            cell, (row, column) = self.state.cells[index], self.grid.place(widen(index))
+            interest = self.bell.at(row - peak_row, column - peak_column)
+            cell["interest"] = 0.0 if tally["peak"] == NOWHERE else interest
+            cell["mark"] = max(cell["mark"], tally["origin"])
+
     def look(self, actions: Actions) -> int:
         """Count each cell's watchers. Return the age that reachable cells shed."""
-        clock, moved, shed = self.state.tally[0]["clock"], self.state.tally[0]["moved"], 0
+        tally, shed = self.state.tally[0], 0
+        clock, moved = tally["clock"], tally["moved"]
         for robot in range(len(actions)):
             here = widen(actions[robot])
+            if self.state.refreshed[np.uint64(here)] < moved:
+                self.refresh(here)
             for entry in self.sight.entries(here):
                 index = self.sight.cell(here, entry)
                 cell = self.state.cells[index]
-                if cell["last_seen"] < moved:
-                    self.refresh(widen(index))
-                age = clock - cell["last_seen"]
-                cell["last_seen"], cell["watchers"] = clock, cell["watchers"] * (age == 0) + 1
-                shed += age * cell["reachable"]
-        return shed
-
-    def refresh(self, index: int) -> None:
-        """Bring up to date a cell that has not been seen since the peak moved."""
-        tally, cell = self.state.tally[0], self.state.cells[index]
-        cell["last_seen"] = max(cell["last_seen"], tally["origin"])
-        cell["watchers"], cell["reachable"], cell["interest"] = 0, self.reachable[index], 0.0
-        if tally["peak"] != NOWHERE:
-            here, peak = self.grid.place(index), self.grid.place(tally["peak"])
-            cell["interest"] = self.bell.at(here[0] - peak[0], here[1] - peak[1])
+                if self.sees_only_reachable or self.reachable[index]:
+                    shed += clock - (cell["mark"] & -_TICK)
+                cell["mark"] = max(cell["mark"], clock) + 1
+        return shed // _TICK
 
     def share_out(self, actions: Actions) -> tuple[float, float]:
         """Work out each pay-off. Return their sum, and φ."""
@@ -191,8 +194,9 @@ class Watch(NamedTuple):
             here, payoff, own_potential = widen(actions[robot]), 0.0, 0.0
             for entry in self.sight.entries(here):
                 cell = self.state.cells[self.sight.cell(here, entry)]
-                payoff += cell["interest"] * self.share[cell["watchers"]]
-                own_potential += cell["interest"] * self.harmonic_share[cell["watchers"]]
+                watchers = cell["mark"] & (_TICK - 1)
+                payoff += cell["interest"] * self.share[watchers]
+                own_potential += cell["interest"] * self.harmonic_share[watchers]
             self.state.payoffs[robot] = payoff
             earned, potential = earned + payoff, potential + own_potential
         return earned, potential
@@ -201,12 +205,12 @@ class Watch(NamedTuple):
         """Each recent cell is counted in the round that last saw it, split among its watchers."""
         state, total = self.state, 0.0
         for recent in range(max(round - RECENT, 0) + 1, round + 1):
+            clock = state.tally[0]["origin"] + recent * _TICK
             for robot in range(len(state.payoffs)):
                 here = widen(state.trail[recent % RECENT, robot])
                 for entry in self.sight.entries(here):
-                    cell = state.cells[self.sight.cell(here, entry)]
-                    if cell["last_seen"] == state.tally[0]["origin"] + recent:
-                        total += self.share[cell["watchers"]]
+                    watchers = state.cells[self.sight.cell(here, entry)]["mark"] - clock
+                    total += self.share[watchers] if watchers < _TICK else 0.0
         return math.floor(total + 0.5)
 
     def score(self, instance: Instance, round: int, actions: Actions, out: Floats) -> None:

@@ -105,6 +105,7 @@ class Patrol(Game):
             self.interest.intruder(free, self._main_part),
             reachable,
             int(reachable.sum()),
+            self.footprint.line_of_sight or bool(reachable.sum() == free.sum()),
             share,
             share * share.cumsum(),
             state_layout(
