@@ -20,12 +20,12 @@ Chooser = Callable[..., Callable[..., Any]]
 """From the Numba types of the arguments, the Python function to compile."""
 
 
-def template(name: str, choose: Chooser) -> type:
+def template(name: str, choose: Chooser, inline: bool = True) -> type:
     """A typing template for calls with positional arguments, to a function or a bound method."""
 
     @functools.cache
     def translated(kinds: tuple[Any, ...]) -> Any:
-        return _translate(choose(*kinds), kinds)
+        return _translate(choose(*kinds), kinds, inline)
 
     class Call(AbstractTemplate):  # type: ignore[misc]
         key = (name, choose)
@@ -49,13 +49,16 @@ def template(name: str, choose: Chooser) -> type:
     return Call
 
 
-def _translate(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
+def _translate(function: Callable[..., Any], kinds: tuple[Any, ...], inline: bool) -> Any:
     flags = compiler.Flags()
-    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.forceinline = True
-    flags.nrt, flags.error_model = False, "numpy"
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.nrt, flags.error_model, flags.forceinline = False, "numpy", inline
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = _Unoptimised(target.codegen(), function.__qualname__)
-    return compiler.compile_extra(typing, target, function, kinds, None, flags, {}, library)
+    callee = compiler.compile_extra(typing, target, function, kinds, None, flags, {}, library)
+    if not inline:
+        library.get_function(callee.fndesc.llvm_func_name).add_function_attribute("noinline")
+    return callee
 
 
 class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]

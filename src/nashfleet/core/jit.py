@@ -26,11 +26,11 @@ widen = cast(Callable[[Any], int], np.int64)
 _kernels: dict[type, dict[str, type]] = {}  # for each class, a template for each method
 
 
-def compiled_as(choose: Chooser) -> Callable[[Function], Function]:
+def compiled_as(choose: Chooser, inline: bool = True) -> Callable[[Function], Function]:
     """Let compiled code call a function, by compiling `choose(*types)` in its place."""
 
     def register(function: Function) -> Function:
-        infer_global(function, types.Function(template(function.__qualname__, choose)))
+        infer_global(function, types.Function(template(function.__qualname__, choose, inline)))
         return function
 
     return register
@@ -39,6 +39,11 @@ def compiled_as(choose: Chooser) -> Callable[[Function], Function]:
 def jitable(function: Function) -> Function:
     """Let compiled code call `function`."""
     return compiled_as(_always(function))(function)
+
+
+def seldom(function: Function) -> Function:
+    """Like `jitable`, for a long function that is seldom called: it stays out of the hot loop."""
+    return compiled_as(_always(function), inline=False)(function)
 
 
 def kernel(cls: type[Tree]) -> type[Tree]:

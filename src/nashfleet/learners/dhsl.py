@@ -9,6 +9,7 @@ from nashfleet.core.limits import MAX_PERIOD
 from nashfleet.core.parts import Chance, Whole
 from nashfleet.core.protocol import Learner
 from nashfleet.core.random import Random
+from nashfleet.learners.tour_planning import closeness
 from nashfleet.learners.tours import Memory, Tours, memory_layout
 
 
@@ -32,7 +33,7 @@ class DHSL(Learner):
     """ε: the chance of an experiment at each decision."""
 
     def policy(self, game: Any) -> Tours:
-        return Tours(BetterOfTwo(self.exploration), 1)
+        return Tours(BetterOfTwo(self.exploration), 1, closeness(1))
 
     def memory(self, game: Any) -> Memory:
         return memory_layout(self.policy(game).period)
@@ -47,4 +48,4 @@ class TDHSL(DHSL):
     """T: the number of cells in a tour."""
 
     def policy(self, game: Any) -> Tours:
-        return super().policy(game)._replace(period=self.period)
+        return super().policy(game)._replace(period=self.period, closeness=closeness(self.period))

@@ -10,95 +10,95 @@ so that way is found in a window round it, whatever the size of the map.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from nashfleet.core.arrays import Actions, blank
-from nashfleet.core.jit import jitable, lowest_bit, widen
+from nashfleet.core.arrays import Actions, Floats, blank
+from nashfleet.core.jit import jitable, seldom, widen
 from nashfleet.core.random import Random
-from nashfleet.world.grid import Grid, heading, pick_move
+from nashfleet.world.grid import MOVES, Grid, heading, pick_move
 
 _FAR = 2**30
 _TIE = 1e-9  # equal sums of fractions can differ by rounding
 
 
 class Sketch(NamedTuple):
-    """Room to plan in. Rows and columns are the window's, which has the start in its middle."""
+    """Room to plan in. A spot is a cell's number in the window, whose middle is the start."""
 
-    way_back: Actions  # [row, column]: moves to the start
-    queue: Actions  # [n]: cell, row, column
-    places: Actions  # [step]: row, column
+    way_back: Actions  # [spot]: moves to the start
+    queue: Actions  # [n]: cell, spot
+    spots: Actions  # [step]
+    added: Floats  # [move]: what it would add to ψ
+
+
+def closeness(period: int) -> Floats:
+    """A pair's term of ψ, for one cell in the middle of the window and the other anywhere in it."""
+    away = np.abs(np.arange(-(period // 2 + 1), period // 2 + 2))
+    return 2 / period / np.maximum(np.maximum.outer(away, away), 0.5)
 
 
 def sketch_layout(period: int) -> Sketch:
-    side = 2 * (period // 2 + 1) + 1
-    shapes = (side, side), (side * side, 3), (period, 2)
-    return Sketch(*(blank(*shape, dtype=np.int32) for shape in shapes))
+    spots = closeness(period).size
+    shapes = (spots,), (spots, 2), (period,)
+    return Sketch._make([*(blank(*shape, dtype=np.int32) for shape in shapes), blank(MOVES)])
 
 
-@jitable
-def plan_tour(grid: Grid, start: int, tour: Actions, sketch: Sketch, random: Random) -> float:
-    """Fill `tour` with a closed tour from `start`, and return its ψ."""
-    period = len(tour)
-    _flood(grid, start, (period - 1) // 2, sketch)
-    row = column = len(sketch.way_back) // 2
-    cell, crowding = start, 0.0
+@seldom
+def plan_tour(
+    grid: Grid, start: int, tour: Actions, pairs: Floats, sketch: Sketch, random: Random
+) -> float:
+    """Fill `tour` with a closed tour from `start`, and return its ψ. `pairs` is `closeness`."""
+    period, side, added = len(tour), len(pairs), sketch.added
+    middle = side * side // 2
+    _flood(grid, start, (period - 1) // 2, side, sketch)
+    cell, spot, crowding = start, middle, 0.0
     tour[0] = cell
     for step in range(1, period):
-        sketch.places[step - 1, 0], sketch.places[step - 1, 1] = row, column
-        least, ties, moves = math.inf, 0, grid.moves(cell)
-        while moves:
-            move = lowest_bit(moves)
-            moves &= moves - 1
-            down, right = heading(move)
-            retraceable = step <= period - step
-            if retraceable or sketch.way_back[row + down, column + right] <= period - step:
-                added = _crowding(sketch.places, step, row + down, column + right)
-                if added < least - _TIE:
-                    least, ties = added, 0
-                if added < least + _TIE:
-                    ties |= 1 << move
+        sketch.spots[step - 1] = spot
+        for move in range(MOVES):
+            added[move] = 0.0
+        for earlier in range(step):
+            apart = middle + spot - sketch.spots[earlier]
+            for move in range(MOVES):
+                added[move] += pairs.flat[_beside(apart, move, side)]
+
+        moves, least, ties = grid.moves(cell), math.inf, 0
+        slack = _FAR if 2 * step <= period else period - step  # early on, it can retrace its steps
+        for move in range(MOVES):
+            usable = (moves >> move) & (sketch.way_back[_beside(spot, move, side)] <= slack)
+            added[move] = added[move] if usable else math.inf
+            least = min(least, added[move])
+        for move in range(MOVES):
+            ties |= (added[move] < least + _TIE) << move
         move = pick_move(ties, random, step)
-        down, right = heading(move)
-        cell, row, column = grid.after(cell, move), row + down, column + right
+        cell, spot = grid.after(cell, move), widen(_beside(spot, move, side))
         tour[step] = cell
         crowding += least
-    return 2.0 * crowding / period
+    return crowding
 
 
 @jitable
-def _crowding(places: Actions, count: int, row: int, column: int) -> float:
-    total = 0.0
-    for earlier in range(count):
-        distance = max(abs(row - places[earlier, 0]), abs(column - places[earlier, 1]))
-        total += 1.0 / max(distance, 0.5)
-    return total
+def _beside(spot: int, move: int, side: int) -> Any:
+    """The spot that a move leads to. It is unsigned, which spares a test for negative indices."""
+    down, right = heading(move)
+    return np.uint64(spot + down * side + right)
 
 
 @jitable
-def _flood(grid: Grid, start: int, depth: int, sketch: Sketch) -> None:
+def _flood(grid: Grid, start: int, depth: int, side: int, sketch: Sketch) -> None:
     """Breadth-first search from `start`, as far as `depth` moves."""
     way_back, queue = sketch.way_back, sketch.queue
-    for row in range(len(way_back)):
-        for column in range(len(way_back)):
-            way_back[row, column] = _FAR
-    middle = len(way_back) // 2
-    way_back[middle, middle] = 0
-    queue[0, 0], queue[0, 1], queue[0, 2] = start, middle, middle
+    for spot in range(len(way_back)):
+        way_back[spot] = _FAR
+    queue[0, 0], queue[0, 1] = start, len(way_back) // 2
+    way_back[queue[0, 1]] = 0
     head, tail = 0, 1
-    while head < tail:
-        cell, row, column = widen(queue[head, 0]), queue[head, 1], queue[head, 2]
-        head += 1
-        if way_back[row, column] == depth:
-            break
-        moves = grid.moves(cell)
-        while moves:
-            move = lowest_bit(moves)
-            moves &= moves - 1
-            down, right = heading(move)
-            if way_back[row + down, column + right] == _FAR:
-                way_back[row + down, column + right] = way_back[row, column] + 1
-                queue[tail, 0] = grid.after(cell, move)
-                queue[tail, 1], queue[tail, 2] = row + down, column + right
+    while head < tail and way_back[queue[head, 1]] < depth:
+        cell, spot = widen(queue[head, 0]), widen(queue[head, 1])
+        moves, distance, head = grid.moves(cell), way_back[spot] + 1, head + 1
+        for move in range(MOVES):
+            if (moves >> move) & (way_back[_beside(spot, move, side)] == _FAR):
+                way_back[_beside(spot, move, side)] = distance
+                queue[tail, 0], queue[tail, 1] = grid.after(cell, move), _beside(spot, move, side)
                 tail += 1

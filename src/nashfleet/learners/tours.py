@@ -10,6 +10,7 @@ import math
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Actions, Floats, blank
 from nashfleet.core.jit import jitable, kernel, widen
@@ -26,17 +27,26 @@ class Rule(Protocol):
         """Whether to go by the newer tour, and whether to experiment."""
 
 
-class Memory(NamedTuple):
-    """Tour n is in slot n % 2, so each new tour takes the place of the older one."""
+_LAP = np.dtype(
+    [
+        ("now", np.uint64),  # the robot's place in `tours`
+        ("end", np.uint64),  # where the tour under way ends there
+        ("earned", np.float64),  # on that tour so far
+        ("crowding", np.float64),
+        ("older_earned", np.float64),
+        ("older_crowding", np.float64),
+    ]
+)
 
-    tours: Actions  # [slot, step]
-    earned: Floats  # [slot]
-    crowding: Floats  # [slot]
+
+class Memory(NamedTuple):
+    lap: NDArray[np.void]  # [0]
+    tours: Actions  # the last two, end to end; a new one takes the place of the older
     sketch: Sketch
 
 
 def memory_layout(period: int) -> Memory:
-    return Memory(blank(2, period, dtype=np.int32), blank(2), blank(2), sketch_layout(period))
+    return Memory(blank(1, dtype=_LAP), blank(2 * period, dtype=np.int32), sketch_layout(period))
 
 
 @kernel
@@ -45,36 +55,48 @@ class Tours(NamedTuple):
 
     rule: Rule
     period: int
+    closeness: Floats
 
     def begin(self, memory: Memory, view: Grid, turn: Turn) -> None:
-        memory.earned[0], memory.earned[1], memory.crowding[1] = 0.0, -math.inf, 0.0
-        tour = memory.tours[0]
-        memory.crowding[0] = plan_tour(view, turn.action, tour, memory.sketch, turn.random)
+        lap, tour = memory.lap[0], memory.tours[: self.period]
+        lap["now"], lap["end"] = 0, self.period
+        lap["earned"], lap["older_earned"], lap["older_crowding"] = 0.0, -math.inf, 0.0
+        lap["crowding"] = plan_tour(
+            view, turn.action, tour, self.closeness, memory.sketch, turn.random
+        )
 
     def decide(self, memory: Memory, heard: None, view: Grid, turn: Turn) -> int:
-        lap = widen(np.uint64(turn.round) // np.uint64(self.period))  # unsigned is quicker
-        slot, step = lap & 1, turn.round - lap * self.period
-        memory.earned[slot if step > 0 else 1 - slot] += turn.payoff
-        if step == 0:
-            self.next_tour(memory, view, turn, slot)
-        return widen(memory.tours[slot, step])
+        lap = memory.lap[0]
+        lap["earned"] += turn.payoff
+        lap["now"] += np.uint64(1)
+        if lap["now"] == lap["end"]:
+            self.next_tour(memory, view, turn)
+        return widen(memory.tours[lap["now"]])
 
-    def next_tour(self, memory: Memory, grid: Grid, turn: Turn, older: int) -> None:
-        tours, earned, crowding, sketch = memory
-        newer = 1 - older
+    def next_tour(self, memory: Memory, grid: Grid, turn: Turn) -> None:
+        lap, tours = memory.lap[0], memory.tours
+        newer = widen(lap["end"]) - self.period
+        older = self.period - newer
         by_newer, experiment = self.rule.judge(
-            earned[older] - crowding[older], earned[newer] - crowding[newer], turn.random.fork(0)
+            lap["older_earned"] - lap["older_crowding"],
+            lap["earned"] - lap["crowding"],
+            turn.random.fork(0),
         )
         chosen = newer if by_newer else older
-        earned[older] = 0.0
-        moves = _moves_avoiding(grid, turn.action, tours[chosen, 0]) if experiment else 0
+        crowding = lap["crowding"] if by_newer else lap["older_crowding"]
+        moves = _moves_avoiding(grid, turn.action, tours[chosen]) if experiment else 0
         if moves:
             start = grid.after(turn.action, pick_move(moves, turn.random, 1))
-            crowding[older] = plan_tour(grid, start, tours[older], sketch, turn.random.fork(2))
+            tour = tours[older : older + self.period]
+            crowding = plan_tour(
+                grid, start, tour, self.closeness, memory.sketch, turn.random.fork(2)
+            )
         else:
-            crowding[older] = crowding[chosen]
             for step in range(self.period):
-                tours[older, step] = tours[chosen, step]
+                tours[np.uint64(older + step)] = tours[np.uint64(chosen + step)]
+        lap["older_earned"], lap["older_crowding"] = lap["earned"], lap["crowding"]
+        lap["earned"], lap["crowding"] = 0.0, crowding
+        lap["now"], lap["end"] = older, older + self.period
 
 
 @jitable
