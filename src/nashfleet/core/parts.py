@@ -91,10 +91,11 @@ def count_or_source(most: int) -> PlainValidator:
     """For a field that is either how many things to draw at random, or a `Source` of them."""
 
     def check(value: Any) -> Any:
-        if isinstance(value, bool) or not isinstance(value, int | float | np.number):
+        value = value.item() if isinstance(value, np.generic) else value
+        if isinstance(value, bool) or not isinstance(value, int | float):
             return _file_or_array(value)
-        if not 1 <= float(value) <= most or value != int(value):
-            raise ValueError(f"expected a whole number from 1 to {most:,}, found {value}")
+        if not (1 <= value <= most and value == int(value)):
+            raise ValueError(f"expected a whole number from 1 to {most:,}, found {quote(value)}")
         return int(value)
 
     return PlainValidator(check)

@@ -121,21 +121,21 @@ class Game(Part):
         """Whether `Arena.distance` means anything."""
         return True
 
-    @abstractmethod
     def working_bytes(self) -> int:
         """About how much memory one arena and the drawing of one instance take."""
+        return 0
 
-    @abstractmethod
     def instances(self, seed: int, runs: range) -> Any:
         """A `NamedTuple` of what is drawn for these runs, with a row per run in each array."""
+        return None
 
     @abstractmethod
     def arena(self) -> Arena:
         """A new arena, for one thread."""
 
-    @abstractmethod
     def describe(self) -> dict[str, Any]:
         """What the game was read as, in JSON values."""
+        return {"players": len(self.robot_names), "robots": list(self.robot_names)}
 
     def decode(self, actions: NDArray[Any]) -> NDArray[Any]:
         """Actions in the form that users see."""

@@ -1,0 +1,40 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def public():
+    """Public files with known answers, which their licences keep out of this repository."""
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public test files are not here")
+    return folder
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Work in an empty folder, and write files there: `write("a.csv", text)`."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(name, text):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return name
+
+    return write
+
+
+@pytest.fixture
+def nashfleet(write):
+    def call(*arguments):
+        command = [sys.executable, "-m", "nashfleet", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    return call

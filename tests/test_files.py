@@ -1,0 +1,133 @@
+"""Files as people save them give the clean file's game, and bad ones a message that helps."""
+
+import re
+
+import numpy as np
+import pytest
+
+import nashfleet as nf
+from nashfleet.formats.files import written_whole
+
+TASKS = "name,value\nbridge,1500\nweir,2.5\n"
+SUCCESS = "robot,bridge,weir\nann,0.85,0.2\nbo,0,1\n"
+MAP = "type octile\nheight 2\nwidth 3\nmap\n.@G\nT.S\n"
+
+
+def read(write, tasks=TASKS, success=SUCCESS):
+    game = nf.Assignment(write("success.csv", success), tasks=write("tasks.csv", tasks))
+    instance = game.instances(0, range(1))
+    return (
+        game.robot_names,
+        game.task_names,
+        instance.success[0].tolist(),
+        instance.values[0].tolist(),
+    )
+
+
+CLEAN = ("ann", "bo"), ("bridge", "weir"), [[0.85, 0.2], [0, 1]], [1500, 2.5]
+
+
+@pytest.mark.parametrize(
+    "success",
+    [
+        SUCCESS,
+        "\ufeffrobot,bridge,weir\r\nann,0.85,0.2\r\nbo,0,1",
+        "robot;bridge;weir\nann;0,85;0,2\nbo;0;1\n",
+        "robot\tbridge\tweir\nann\t85%\t20 %\nbo\t0%\t100%\n",
+        "Chances, by robot\n\nROBOT, Bridge, WEIR,,\n,,,,\nann, 0.85, .2,,\n\nbo, 0, 1e0,,\n",
+        'weir,robot,bridge\n"0,2",ann,"0,85"\n1,bo,0\n',
+        ",bridge,weir\nann,0.85,0.2\nbo,0,1\n",
+        ",robot,bridge,weir\n,ann,0.85,0.2\n,bo,0,1\n",
+    ],
+)
+def test_saved_forms_of_a_success_table(write, success):
+    assert read(write, success=success) == CLEAN
+
+
+@pytest.mark.parametrize(
+    "tasks",
+    [
+        "Value;Task;Note\n1.500,0;bridge;first, please\n2,5;weir;\n",
+        'name,value\nbridge,"1,500.00"\nweir,2.5\n',
+        "sep=;\nname;value\nbridge;1 500\nweir;2,5\n",
+    ],
+)
+def test_saved_forms_of_a_task_table(write, tasks):
+    assert read(write, tasks=tasks) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("success", "robot,bridge,weir\nann,0.5\n", "success.csv, line 2: expected 3 cells"),
+        ("success", "robot,bridge,weir\n\nann,0,5,0,2\n", "line 3: expected 3 cells"),
+        ("success", "robot,bridge,weir\nann,0.5,1.2\n", "line 2, column 'weir': expected a chance"),
+        ("success", "robot,bridge,weir\nann,,1\n", "found an empty cell"),
+        ("success", "robot,bridge,weir\nann,nan,1\n", "found 'nan'"),
+        ("success", "robot,bridge,wier\nann,1,1\n", "did you mean 'weir'"),
+        ("success", "robot,bridge\nann,1\n", "a column for the task 'weir'"),
+        ("success", "robot,bridge,weir,weir\nann,1,1,0\n", "two columns are headed 'weir'"),
+        ("success", "bridge,weir\n1,1\n", "expected a column 'robot'"),
+        ("success", "robot,bridge,weir\nann,1,1\nann,1,1\n", "'ann' is used twice"),
+        ("success", "robot,bridge,weir\n\x1b[2J,1,1\n", r"found '\x1b[2J'"),
+        ("success", "robot,bridge,weir\n", "expected rows below the header"),
+        ("success", "", "expected a header row"),
+        ("tasks", 'name,value\nbridge,"1,500"\nweir,2\n', "'1,500' is ambiguous"),
+        ("tasks", "name;value\nbridge;1.500\nweir;2,5\n", "'1.500' is ambiguous"),
+        ("tasks", "name,value\nbridge,-1\nweir,2\n", "a value of 0 or more"),
+        ("tasks", "name,value\nbridge,0\nweir,0\n", "a value above 0"),
+        ("tasks", "name,worth\nbridge,1\nweir,2\n", "expected a column 'value'"),
+        ("tasks", "name,value\nbrücke,1\n".encode("latin-1"), "line 2: expected UTF-8"),
+    ],
+)
+def test_bad_tables(write, name, text, message):
+    with pytest.raises(nf.InputError, match=re.escape(message)):
+        read(write, **{name: text})
+
+
+@pytest.mark.parametrize("text", [MAP, MAP.upper(), MAP.replace("\n", " \r\n\r\n"), MAP.strip()])
+def test_saved_forms_of_a_map(write, text):
+    assert nf.read_map(write("a.map", text)).tolist() == [[True, False, True], [False, True, True]]
+    assert nf.inspect("a.map").items() >= {"shape": [2, 3], "free": 4, "components": 2}.items()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (MAP[:-4], "line 5: expected 2 rows"),
+        (MAP[:-2], "line 6: expected 3 cells, found 2"),
+        (MAP + "...\n", "expected 2 rows"),
+        (MAP.replace("@", "?"), "line 5: expected cells out of"),
+        (MAP.replace("height 2", "height two"), "line 2: expected 'height' and a count"),
+        (MAP.replace("width 3", "width 999999999"), "expected 999999999 cells"),
+        (MAP[:20], "expected a MovingAI header"),
+    ],
+)
+def test_bad_maps(write, text, message):
+    with pytest.raises(nf.InputError, match=re.escape(message)):
+        nf.read_map(write("a.map", text))
+
+
+@pytest.mark.parametrize("table", ["name,row,column\nann,1,2\n", "X;Y;Name\n2;1;ann\n"])
+def test_a_robots_start_is_a_row_and_column_or_y_and_x(write, table):
+    game = nf.Patrol(write("a.map", MAP), robots=write("robots.csv", table))
+    robot = nf.Robot(game, nf.DHSL(), 0)
+    assert (robot.name, robot.action) == ("ann", [1, 2])
+
+
+def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    path = tmp_path / "out.npz"
+    path.write_bytes(b"old")
+    with pytest.raises(KeyboardInterrupt), written_whole(path) as file:
+        file.write(b"half")
+        raise KeyboardInterrupt
+    assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [("out.npz", b"old")]
+
+
+def test_recordings_that_cannot_be_read_are_refused(write):
+    np.savez("newer.npz", format=2, scenario="{}")
+    np.savez("pickled.npz", format=1, scenario="{}", actions=np.array([{}], object))
+    write("cut.npz", b"PK\3\4")
+    for name, message in (("newer", "a newer nashfleet"), ("pickled", "whole"), ("cut", "whole")):
+        with pytest.raises(nf.InputError, match=message):
+            nf.read_recording(f"{name}.npz")
