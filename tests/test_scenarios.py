@@ -52,7 +52,7 @@ def test_a_change_is_toml_or_a_bare_word():
 def test_changing_the_learner_keeps_only_the_settings_that_still_apply(write):
     write("s.toml", TASKS + '[learner]\nname = "mmaf"\nmodels = 6\ninertia = 0.2\n')
     assert nf.load("s.toml", {"learner.name": "fp"}).learner == nf.FP(inertia=0.2)
-    with pytest.raises(nf.InputError, match="learner.models: unknown key"):
+    with pytest.raises(nf.InputError, match=r"learner\.models: unknown key"):
         nf.load("s.toml", {"learner.models": 3, "learner.name": "fp"})
 
 

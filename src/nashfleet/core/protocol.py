@@ -37,6 +37,7 @@ class Turn(NamedTuple):
     action: int  # what it is doing now
     payoff: float  # what it measured that action to pay; NaN in a game that does not say
     random: Random  # this robot's own, for this round alone
+    sensed: Any  # what else it alone senses, laid out by the learner's `sensed`; or None
 
 
 class Mail(NamedTuple):
@@ -84,22 +85,29 @@ class Arena(Protocol):
         """What the robot measures its present action to pay, or NaN."""
 
     def choices(self, robot: int) -> int:
-        """How many actions there are for the robot to name."""
+        """How many actions there are for the robot to name; before `begin`, at any time."""
 
     def allows(self, robot: int, action: int) -> bool:
-        """Whether `advance` can take this action."""
+        """Whether `advance` can take this action; before `begin`, whether it ever can."""
 
     def distance(self, instance: Any, robot: int, other: int) -> float:
         """How far apart two robots are now, for the link's range."""
 
-    def advance(self, instance: Any, round: int, actions: Actions) -> None:
-        """Carry out a round's joint action."""
+    def advance(self, instance: Any, round: int, actions: Actions) -> bool | None:
+        """Carry out a round's joint action. Returning True ends the run."""
 
     def scene(self, out: Actions) -> None:
         """Write what a recording keeps of this round, besides the actions."""
 
     def score(self, instance: Any, round: int, actions: Actions, out: Floats) -> None:
-        """Write the metrics of a run whose last round is `round`."""
+        """Write the metrics of a run whose last round is `round`, and then its details."""
+
+
+class Sensing(Arena, Protocol):
+    """An arena in which a robot can sense more than its pay-off."""
+
+    def sense(self, instance: Any, robot: int, sensed: Any) -> None:
+        """Write what the robot alone senses now."""
 
 
 class Game(Part):
@@ -120,6 +128,11 @@ class Game(Part):
     def has_positions(self) -> bool:
         """Whether `Arena.distance` means anything."""
         return True
+
+    @property
+    def detail_size(self) -> int:
+        """How many numbers `Arena.score` writes after the metrics."""
+        return 0
 
     def working_bytes(self) -> int:
         """About how much memory one arena and the drawing of one instance take."""
@@ -145,8 +158,8 @@ class Game(Part):
         """The arrays of a recording, from `actions[run, round, robot]` with its round 0."""
         return {"actions": actions[:, 1:]}
 
-    def findings(self, seed: int, runs: int) -> dict[str, Any]:
-        """More keys for a result, in JSON values."""
+    def findings(self, seed: int, details: Floats) -> dict[str, Any]:
+        """More keys for a result, in JSON values, from `details[run, number]`."""
         return {}
 
     def optimum(self, seed: int, runs: int, threads: int, effort: float) -> "Optimum | None":
@@ -180,8 +193,8 @@ class Learner(Part):
     On a perfect link the simulator then keeps one `heard` for the whole team.
     """
 
-    def suited_to(self, game: Any) -> "Learner":
-        """This learner, with the settings that depend on the game filled in."""
+    def suited_to(self, game: Any, link: Any) -> "Learner":
+        """This learner, with the settings that depend on the game and the link filled in."""
         if game.kind not in self.plays:
             raise SettingError(("learner", "name"), f"{self.name} cannot play {game.kind} games")
         return self
@@ -196,4 +209,8 @@ class Learner(Part):
 
     def heard(self, game: Any) -> Any:
         """One robot's `heard`, likewise. A learner talks if this is not None."""
+        return None
+
+    def sensed(self, game: Any) -> Any:
+        """Room for `Sensing.sense` to write in, likewise, or None if the pay-off is enough."""
         return None

@@ -31,12 +31,12 @@ def check_learner(
         assert history is not None
         for run in range(_RUNS):
             world = World(game, link=tried, seed=seed, run=run)
-            indices = range(len(game.robot_names))
-            robots = [Robot(game, learner, index, seed=seed, run=run) for index in indices]
-            for round in range(1, rounds + 1):
-                world.step(
-                    [robots[i].step(world.inbox(i), payoff=world.payoff(i)) for i in indices]
-                )
+            robots = [
+                Robot(game, learner, index, link=tried, seed=seed, run=run)
+                for index in range(len(game.robot_names))
+            ]
+            while (round := world.round + 1) <= rounds and not world.over:
+                world.step([robot.step_in(world) for robot in robots])
                 for robot in np.flatnonzero(world.joint_action != history[run, round]):
                     raise ProtocolError(
                         f"{learner.name}: in round {round} of run {run} with {tried!r}, robot "

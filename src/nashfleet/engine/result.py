@@ -32,6 +32,7 @@ class Result:
     history: Actions | None
     """If recorded, `[run, round, robot]` as messages have them, with round 0 the start."""
 
+    _details: Floats
     _scenes: Actions
     _threads: int
     _optima: dict[float, Optimum | None] = field(default_factory=dict, init=False)
@@ -43,6 +44,11 @@ class Result:
             raise InputError("there is no recording: run with record=True")
         game = self.scenario.game
         return {**game.recording(self.history, self._scenes), "robots": np.array(game.robot_names)}
+
+    @cached_property
+    def findings(self) -> dict[str, Any]:
+        """What this kind of game reports besides its metrics, as in the JSON form."""
+        return self.scenario.game.findings(self.scenario.seed, self._details)
 
     def optimum(self, effort: float = 1.0) -> Optimum | None:
         """The best possible in each run, where the game can say; more `effort` proves more."""
@@ -64,7 +70,7 @@ class Result:
             "metrics": {name: _summarise(values) for name, values in self.metrics.items()},
             "actions": self.actions.tolist(),
             "robots": list(played.game.robot_names),
-            **played.game.findings(played.seed, played.runs),
+            **self.findings,
         }
         if optimum := self.optimum(effort):
             exact = optimum.found == optimum.bound

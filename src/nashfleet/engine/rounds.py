@@ -7,7 +7,7 @@ from nashfleet.core.jit import jitable, row
 from nashfleet.core.protocol import Arena, Mail
 from nashfleet.core.random import run_stream
 from nashfleet.core.threads import Flag
-from nashfleet.engine.turns import act, listen, prime, turn_of
+from nashfleet.engine.turns import act, listen, prime, sense, turn_of
 from nashfleet.links.link import EVERYONE, Radio
 from nashfleet.links.messages import HEADER_BYTES
 
@@ -19,6 +19,7 @@ class Team(NamedTuple):
 
     memory: Any  # [robot]
     heard: Any  # [listener]
+    sensed: Any  # by the robot whose turn it is
     actions: Actions  # [robot]
     note: Bytes  # the one being written
     rounds_played: Ints  # [0], over all runs: progress
@@ -34,7 +35,7 @@ class Network(NamedTuple):
 
 
 class Outputs(NamedTuple):
-    metrics: Floats  # [run, metric]: the game's, and last the mean size of a message
+    metrics: Floats  # [run, metric]: the game's, its details, and last the mean size of a message
     actions: Actions  # [run, robot]
     history: Actions  # [run, round, robot]: with no rounds unless recording
     scenes: Actions  # [run, round, item]
@@ -64,14 +65,16 @@ def play(
         view = arena.reveal(instance)
         arena.begin(instance, actions)
         for robot in range(robots):
-            turn = turn_of(stream, robot, 0, actions[robot], arena.payoff(robot))
+            sense(arena, instance, robot, team.sensed)
+            turn = turn_of(stream, robot, 0, actions[robot], arena.payoff(robot), team.sensed)
             policy.begin(row(team.memory, robot), view, turn)
         for listener in range(listeners):
             prime(policy, row(team.heard, listener), view, stream)
         _record(arena, actions, outputs, index, 0)
 
-        note_bytes = 0
-        for round in range(1, batch.rounds + 1):
+        round, note_bytes, over = 0, 0, False
+        while round < batch.rounds and not over:
+            round += 1
             for robot in range(robots):
                 if stop[0]:
                     return FINE
@@ -83,7 +86,9 @@ def play(
                             network.post, arena, instance, stream, round, receiver, network.inbox
                         )
                         listen(policy, heard, view, network.inbox)
-                turn = turn_of(stream, robot, round, actions[robot], arena.payoff(robot))
+                sense(arena, instance, robot, team.sensed)
+                payoff = arena.payoff(robot)
+                turn = turn_of(stream, robot, round, actions[robot], payoff, team.sensed)
                 action, size = act(policy, row(team.memory, robot), heard, view, turn, team.note)
                 actions[robot] = action
                 if not (arena.allows(robot, action) and 0 <= size <= len(team.note)):
@@ -91,12 +96,15 @@ def play(
                 if network is not None:
                     network.radio.send(network.post, round, robot, action, team.note[:size])
                     note_bytes += size
-            arena.advance(instance, round, actions)
+            over = bool(arena.advance(instance, round, actions))
             _record(arena, actions, outputs, index, round)
             team.rounds_played[0] += 1
 
-        arena.score(instance, batch.rounds, actions, outputs.metrics[index])
-        outputs.metrics[index, -1] = HEADER_BYTES + note_bytes / (batch.rounds * robots)
+        for later in range(round + 1, outputs.history.shape[1]):
+            _record(arena, actions, outputs, index, later)
+        team.rounds_played[0] += batch.rounds - round
+        arena.score(instance, round, actions, outputs.metrics[index])
+        outputs.metrics[index, -1] = HEADER_BYTES + note_bytes / (round * robots)
         for robot in range(robots):
             outputs.actions[index, robot] = actions[robot]
     return FINE

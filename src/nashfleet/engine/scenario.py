@@ -28,7 +28,7 @@ class Scenario(Part):
     link: Link = Field(default_factory=Link)
 
     def model_post_init(self, context: Any) -> None:
-        self.__dict__["learner"] = self.learner.suited_to(self.game)
+        self.__dict__["learner"] = self.learner.suited_to(self.game, self.link)
         require_positions(self.game, self.link)
 
 

@@ -31,7 +31,7 @@ def simulate(
     team, network = _team_layout(scenario)
     frames = scenario.rounds + 1 if record else 0
     outputs = Outputs(
-        blank(runs, len(game.metrics) + 1),
+        blank(runs, len(game.metrics) + game.detail_size + 1),
         blank(runs, robots, dtype=np.int32),
         blank(runs, frames, robots, dtype=np.int32),
         blank(runs, frames, game.scene_size, dtype=np.int32),
@@ -69,10 +69,12 @@ def simulate(
     spread(work, batches(runs, threads, most), threads, tick)
     seconds = time.perf_counter() - started
 
-    names = game.metrics + (("message_bytes",) if network else ())
-    metrics = {name: outputs.metrics[:, column].copy() for column, name in enumerate(names)}
+    metrics = {name: outputs.metrics[:, n].copy() for n, name in enumerate(game.metrics)}
+    if network:
+        metrics["message_bytes"] = outputs.metrics[:, -1].copy()
+    details = outputs.metrics[:, len(game.metrics) : -1]
     actions, history = game.decode(outputs.actions), outputs.history if record else None
-    return Result(scenario, seconds, metrics, actions, history, outputs.scenes, threads)
+    return Result(scenario, seconds, metrics, actions, history, details, outputs.scenes, threads)
 
 
 def _team_layout(scenario: Scenario) -> tuple[Team, Network | None]:
@@ -83,6 +85,7 @@ def _team_layout(scenario: Scenario) -> tuple[Team, Network | None]:
     team = Team(
         stack(learner.memory(game), robots),
         stack(heard, listeners),
+        learner.sensed(game),
         blank(robots, dtype=np.int32),
         blank(learner.note_bytes, dtype=np.uint8),
         blank(1, dtype=np.int64),

@@ -10,7 +10,7 @@ from nashfleet.core.cache import compiled
 from nashfleet.core.errors import InputError
 from nashfleet.core.jit import row
 from nashfleet.core.limits import MAX_RUNS
-from nashfleet.core.protocol import Arena, Game, Mail
+from nashfleet.core.protocol import Arena, Game, Learner, Mail, Sensing
 from nashfleet.core.random import Random, run_stream
 from nashfleet.engine.scenario import require_positions
 from nashfleet.links.link import Link, Radio
@@ -31,6 +31,9 @@ class World:
         self.game, self.link = game, link or Link()
         require_positions(game, self.link)
         self.round = 0
+        self.over = False
+        """Whether the game has ended the run."""
+
         self.stream = run_stream(seed, run)
         self.instance = row(game.instances(seed, range(run, run + 1)), 0)
         self.arena = game.arena()
@@ -48,10 +51,17 @@ class World:
         """What a robot measures now; NaN in a game that does not say."""
         return float(self.arena.payoff(robot))
 
+    def sensed(self, robot: int, learner: Learner) -> Any:
+        """What a robot with this learner senses now besides its pay-off, or None."""
+        self._require_robot(robot)
+        sensed = allocate(learner.sensed(self.game))
+        if sensed is not None:
+            compiled(_sense, *(given := (self.arena, self.instance, int(robot), sensed)))(*given)
+        return sensed
+
     def inbox(self, robot: int) -> list[Message]:
         """What reaches a robot before its next step."""
-        if not 0 <= robot < len(self.joint_action):
-            raise InputError(f"robot: expected 0 to {len(self.joint_action) - 1}, found {robot}")
+        self._require_robot(robot)
         now, inbox = self.round + 1, self._inbox
         fixed = self._radio, self._post, self.arena, self.instance, self.stream
         self._call(_deliver, *fixed, now, int(robot), inbox)
@@ -73,24 +83,32 @@ class World:
             self._radio.send(self._post, self.round, sender, action, _NO_NOTE)
         self._notes[self.round] = [message.note for message in messages]
         self._notes.pop(self.round - self.link.delay - 1, None)
-        self._call(_advance, self.arena, self.instance, self.round, self.joint_action)
+        self.over = self._call(_advance, self.arena, self.instance, self.round, self.joint_action)
 
     def metrics(self) -> dict[str, float]:
         """The game's metrics, as if the run ended now."""
         if self.round == 0:
             raise InputError("there are no metrics before the first step")
-        out = np.zeros(len(self.game.metrics))
+        out = np.zeros(len(self.game.metrics) + self.game.detail_size)
         self.arena.score(self.instance, self.round, self.joint_action, out)
-        return dict(zip(self.game.metrics, out.tolist(), strict=True))
+        return dict(zip(self.game.metrics, out.tolist(), strict=False))
 
-    def _call(self, function: Any, *arguments: Any) -> None:
+    def _require_robot(self, robot: int) -> None:
+        if not 0 <= robot < len(self.joint_action):
+            raise InputError(f"robot: expected 0 to {len(self.joint_action) - 1}, found {robot}")
+
+    def _call(self, function: Any, *arguments: Any) -> Any:
         if function not in self._entries:
             self._entries[function] = compiled(function, *arguments)
-        self._entries[function](*arguments)
+        return self._entries[function](*arguments)
 
 
-def _advance(arena: Arena, instance: Any, round: int, actions: Actions) -> None:
-    arena.advance(instance, round, actions)
+def _advance(arena: Arena, instance: Any, round: int, actions: Actions) -> bool:
+    return bool(arena.advance(instance, round, actions))
+
+
+def _sense(arena: Sensing, instance: Any, robot: int, sensed: Any) -> None:
+    arena.sense(instance, robot, sensed)
 
 
 def _deliver(

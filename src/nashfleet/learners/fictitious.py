@@ -33,8 +33,8 @@ class _Filtering(Responder):
     tracked: Annotated[Whole, Field(ge=1, le=1000)] = 20
     """How many different actions of a teammate a filter follows exactly."""
 
-    def suited_to(self, game: Any) -> Learner:
-        super().suited_to(game)
+    def suited_to(self, game: Any, link: Any) -> Learner:
+        super().suited_to(game, link)
         if self.temperature is not None:
             return self
         return self.model_copy(

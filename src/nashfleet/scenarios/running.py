@@ -39,9 +39,10 @@ def run(
     else:
         raise InputError(f"expected a game, a scenario or a scenario file, found {quote(game)}")
     given = {"learner": learner, "link": link, "rounds": rounds, "runs": runs, "seed": seed}
-    settings = base | {key: value for key, value in given.items() if value is not None}
+    settings: dict[str, Any] = base | {
+        key: value for key, value in given.items() if value is not None
+    }
     if not isinstance(settings["learner"], Learner):
-        settings["learner"] = look_up(LEARNERS, settings["learner"], ("learner",)).model_validate(
-            {}
-        )
+        named = look_up(LEARNERS, settings["learner"], ("learner",))
+        settings["learner"] = named.model_validate({})
     return simulate(Scenario(**settings), threads, record)

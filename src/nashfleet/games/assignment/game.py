@@ -145,9 +145,12 @@ class Assignment(Game):
         robots = len(self.robot_names)
         facts = {"players": robots, "actions": [self.action_count] * robots}
         total = {} if self._tasks.values is None else {"total_value": self._tasks.values.sum()}
-        return facts | total | {"robots": list(self.robot_names)} | self.findings(0, 1)
+        return facts | total | {"robots": list(self.robot_names)} | self._name_tasks(0, 1)
 
-    def findings(self, seed: int, runs: int) -> dict[str, Any]:
+    def findings(self, seed: int, details: Floats) -> dict[str, Any]:
+        return self._name_tasks(seed, len(details))
+
+    def _name_tasks(self, seed: int, runs: int) -> dict[str, Any]:
         """The tasks' names, and those of the tasks that no robot has a chance at in any run."""
         hopeless = np.full(
             self.action_count, self._success is not None or self._tasks.positions is not None
