@@ -29,3 +29,7 @@ def test_draws_are_uniform_and_independent_along_every_part_of_the_address():
 def test_seeds_and_runs_never_share_a_stream():
     keys = run_stream(np.arange(300)[:, None], np.arange(300)).key
     assert len(np.unique(keys)) == keys.size
+
+
+def test_normal_draws_follow_the_bell():
+    assert stats.kstest(run_stream(3, 0).normal(np.arange(20_000)), "norm").pvalue > 0.01

@@ -38,6 +38,11 @@ class Random(NamedTuple):
         """The draw that `label` names, uniform over 0 … bound − 1."""
         return np.int64(self.uniform(label) * bound)
 
+    def normal(self, label: Any) -> Any:
+        """The draw that `label` names, from the standard normal (Box and Muller 1958)."""
+        pair = self.fork(label)
+        return np.sqrt(-2.0 * np.log(1.0 - pair.uniform(0))) * np.cos(2 * np.pi * pair.uniform(1))
+
 
 @jitable
 def run_stream(seed: int, run: Any) -> Random:
