@@ -46,11 +46,13 @@ class CompiledGossip(Gossip):
 class Gossiper(nf.Learner):
     name: str = "gossip"
     plays: ClassVar = ("assignment",)
-    note_bytes: ClassVar = 1
     kernel: Any = Gossip
 
     def policy(self, game):
         return self.kernel()
+
+    def note_bytes(self, game):
+        return 1
 
     def memory(self, game):
         return Numbers(nf.blank(1, dtype=int))

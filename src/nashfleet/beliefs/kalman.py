@@ -11,6 +11,9 @@ their normalised sum, a coordinate for each action seen, and one variance q for 
 directions among them. Each unseen action has propensity x₀/√m and chance d₀. With d the chances
 by coordinate, s₀ = √m·d₀, the other s = d, and H = (diag(d) − ssᵀ)/τ.
 
+Where observations can be wrong, C·s and C·H take the place of s and H (see `confusion`). H's
+columns sum to 0, so C·H is a multiple of H, and the reduction stays exact.
+
 `size` is the number of coordinates in use. P is kept as its lower triangle, row after row, so
 the part in use is compact whatever the room for more. Filters that see the same actions run side
 by side in `Lanes`, which is the last axis of every array here.
@@ -21,9 +24,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nashfleet.beliefs.confusion import confusion
+from nashfleet.beliefs.models import softmax
 from nashfleet.core.arrays import Floats, blank
 from nashfleet.core.jit import jitable
-from nashfleet.core.lanes import WIDTH, Lanes, exp, lanes, larger, log, spread
+from nashfleet.core.lanes import WIDTH, Lanes, lanes, larger, spread
 
 
 class Filter(NamedTuple):
@@ -106,36 +111,40 @@ def _rotate(state: Filter, size: int, n: int, c: float, e: float) -> None:
 
 
 @jitable
-def softmax(x: Any, size: int, unseen: int, scale: float, d: Any) -> Lanes:
-    """Write d for 1/τ = `scale`, and return the log of the normaliser. `d` may be `x`."""
-    d[0] = x[0] * (scale / math.sqrt(unseen)) if unseen > 0 else spread(-math.inf)
-    top = d[0] * 1.0
+def chances_of(x: Any, size: int, unseen: int, scale: float, d: Any) -> None:
+    """Write d for 1/τ = `scale`. `d` may be `x`."""
+    # Coordinate 0 competes as one action with the weight of all the unseen ones.
+    each = 1.0 / unseen if unseen > 0 else 0.0
+    d[0] = x[0] * math.sqrt(each) + math.log(unseen) / scale if unseen > 0 else spread(-math.inf)
     for i in range(1, size):
-        d[i] = x[i] * scale
-        top = larger(top, d[i])
-    total = spread(0.0)
-    for i in range(size):
-        d[i] = exp(d[i] - top)
-        total = total + d[i] * (unseen if i == 0 else 1.0)
-    share = 1.0 / total
-    for i in range(size):
-        d[i] *= share
-    return top + log(total)
+        d[i] = x[i]
+    softmax(d, size, scale, d)
+    d[0] *= each
 
 
 @jitable
 def correct(
-    state: Filter, work: Work, size: int, unseen: int, seen: int, scale: float, noise: Lanes
+    state: Filter,
+    work: Work,
+    size: int,
+    unseen: int,
+    seen: int,
+    scale: float,
+    noise: Lanes,
+    error: Lanes,
 ) -> Lanes:
-    """Take in the action at coordinate `seen`; return the log of the chance that it was given."""
+    """Take in the action at coordinate `seen`, and return the chance that it was given."""
     x, p, q = lanes(state.mean), lanes(state.covariance), lanes(state.rest)
     d, s, surprise = lanes(work.chance), lanes(work.expected), lanes(work.surprise)
     pull, cross, innovation = lanes(work.pull), lanes(work.cross), lanes(work.innovation)
-    log_chance = x[seen] * scale - softmax(x, size, unseen, scale, d)
+    slope, floor = confusion(error, unseen + size - 1)
+    chances_of(x, size, unseen, scale, d)
     for i in range(size):
-        s[i] = d[i] * (math.sqrt(unseen) if i == 0 else 1.0)
-        surprise[i] = (1.0 if i == seen else 0.0) - s[i]
-    q[0] *= noise / (d[0] * d[0] * (scale * scale) * q[0] + noise)
+        width = math.sqrt(unseen) if i == 0 else 1.0
+        s[i] = d[i] * width
+        surprise[i] = (1.0 if i == seen else 0.0) - (slope * s[i] + floor * width)
+    steep = slope * scale
+    q[0] *= noise / (d[0] * d[0] * (steep * steep) * q[0] + noise)
 
     # H is a diagonal less a matrix of rank one, so HP and S take size² steps.
     for i in range(size):
@@ -147,10 +156,10 @@ def correct(
     for i in range(size):
         total = spread(0.0)
         for j in range(size):
-            cross[i, j] = (d[i] * cross[i, j] - s[i] * pull[j]) * scale
+            cross[i, j] = (d[i] * cross[i, j] - s[i] * pull[j]) * steep
             total = total + cross[i, j] * s[j]
         for j in range(i + 1):
-            innovation[i, j] = (cross[i, j] * d[j] - total * s[j]) * scale
+            innovation[i, j] = (cross[i, j] * d[j] - total * s[j]) * steep
         innovation[i, i] += noise
 
     # Eliminating S a pivot at a time turns the update into `size` independent scalar ones.
@@ -168,4 +177,4 @@ def correct(
                 cross[i, j] -= factor * cross[k, j]
             for j in range(k + 1, i + 1):
                 innovation[i, j] -= factor * innovation[j, k]
-    return log_chance
+    return slope * d[seen] + floor

@@ -20,6 +20,14 @@ class SettingError(InputError):
         return f"{'.'.join(self.key)}: {self.problem}" if self.key else self.problem
 
 
+class Mismatch(SettingError):
+    """A learner was given a kind of game that it cannot play."""
+
+    def __init__(self, learner: str, kind: str, able: Iterable[str] = ()) -> None:
+        advice = f"; these can: {names}" if (names := ", ".join(able)) else ""
+        super().__init__(("learner", "name"), f"{learner} cannot play {kind} games{advice}")
+
+
 class ProtocolError(RuntimeError):
     """A learner broke a rule of the protocol."""
 

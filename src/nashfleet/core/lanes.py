@@ -47,6 +47,10 @@ def log(value: Lanes) -> Lanes:
     return np.log(value)
 
 
+def sqrt(value: Lanes) -> Lanes:
+    return np.sqrt(value)
+
+
 def larger(left: Lanes, right: Lanes) -> Lanes:
     return np.maximum(left, right)
 
@@ -114,4 +118,5 @@ _define(
 )
 _define(exp, _llvm("exp"), (_LANES,))
 _define(log, _llvm("log"), (_LANES,))
+_define(sqrt, _llvm("sqrt"), (_LANES,))
 _define(spread, lambda builder, vector: vector, (types.float64,))

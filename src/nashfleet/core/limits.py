@@ -1,11 +1,16 @@
 """Sizes past which input is refused at once. All lie well above real use."""
 
+from decimal import Decimal
+
 import psutil
 
 from nashfleet.core.errors import InputError
 
 MAX_ROBOTS = 60_000
 MAX_TASKS = 1_000_000
+MAX_PLAYERS = 30
+MAX_TYPES = 65_536
+MAX_PAYOFF = 1e300
 MAX_ROUNDS = 10**9
 MAX_RUNS = 10**7
 MAX_DELAY = 10_000
@@ -24,7 +29,8 @@ def spare_memory() -> int:
 def require_memory(size: int, what: str, remedy: str) -> None:
     """Refuse a job of `size` bytes before any of it is allocated, unless it fits."""
     if size > 2**24 and size > (spare := spare_memory()):
+        needed = format(Decimal(int(size)) / 10**9, ",.1f" if size < 10**18 else ".1e")
         raise InputError(
-            f"{what} would need {size / 1e9:,.1f} GB of memory, and {spare / 1e9:,.1f} GB "
-            f"can be had; {remedy}"
+            f"{what} would need {needed} GB of memory, and {spare / 1e9:,.1f} GB can be had; "
+            + remedy
         )

@@ -63,12 +63,29 @@ def word_or(word: str, number: Any) -> BeforeValidator:
             if value != word:
                 raise ValueError(f"expected a number or {word!r}, found {quote(value)}")
             return value
-        try:
-            return TypeAdapter(number).validate_python(value)
-        except ValidationError as error:
-            raise _first_fault(error) from None
+        return _checked(number, value)
 
     return BeforeValidator(check)
+
+
+def one_or_more(item: Any, most: int) -> PlainValidator:
+    """For a field that is an `item` or a list of them."""
+
+    def check(value: Any) -> Any:
+        if not isinstance(value, list | tuple | np.ndarray):
+            return _checked(item, value)
+        if not 1 <= len(value) <= most:
+            raise ValueError(f"expected a list of 1 to {most:,}, found one of {len(value):,}")
+        return [_checked(item, one) for one in value]
+
+    return PlainValidator(check)
+
+
+def _checked(kind: Any, value: Any) -> Any:
+    try:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError as error:
+        raise _first_fault(error) from None
 
 
 def _file_or_array(value: Any) -> Any:

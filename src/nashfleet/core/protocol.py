@@ -21,7 +21,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Actions, Bytes, Floats
-from nashfleet.core.errors import SettingError
+from nashfleet.core.errors import Mismatch
 from nashfleet.core.parts import Part
 from nashfleet.core.random import Random
 
@@ -134,6 +134,10 @@ class Game(Part):
         """How many numbers `Arena.score` writes after the metrics."""
         return 0
 
+    def suited_to(self, rounds: int) -> "Game":
+        """This game, with the settings that depend on the length of a run filled in."""
+        return self
+
     def working_bytes(self) -> int:
         """About how much memory one arena and the drawing of one instance take."""
         return 0
@@ -184,9 +188,6 @@ class Learner(Part):
     plays: ClassVar[tuple[str, ...]]
     """The kinds of game that it can play."""
 
-    note_bytes: ClassVar[int] = 0
-    """The longest note that it sends with an action."""
-
     hears_alike: ClassVar[bool] = False
     """Promises that a robot acts the same whether or not its own messages come back to it.
 
@@ -196,7 +197,7 @@ class Learner(Part):
     def suited_to(self, game: Any, link: Any) -> "Learner":
         """This learner, with the settings that depend on the game and the link filled in."""
         if game.kind not in self.plays:
-            raise SettingError(("learner", "name"), f"{self.name} cannot play {game.kind} games")
+            raise Mismatch(self.name, game.kind)
         return self
 
     @abstractmethod
@@ -214,3 +215,11 @@ class Learner(Part):
     def sensed(self, game: Any) -> Any:
         """Room for `Sensing.sense` to write in, likewise, or None if the pay-off is enough."""
         return None
+
+    def note_bytes(self, game: Any) -> int:
+        """The longest note that it sends with an action."""
+        return 0
+
+    def beliefs(self, game: Any, memory: Any, heard: Any) -> Mapping[str, NDArray[Any]]:
+        """What a robot believes now, for users to look at."""
+        return {}

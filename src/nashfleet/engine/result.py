@@ -106,9 +106,10 @@ def require_effort(effort: float) -> None:
 def _summarise(values: Floats) -> dict[str, Any]:
     """JSON has no NaN, so a metric that a run does not define is null."""
     known = values[~np.isnan(values)]
-    spread = float(known.std(ddof=1)) if len(known) > 1 else 0.0
+    unit = math.ldexp(1.0, math.frexp(abs(known).max(initial=0))[1])  # squares must not overflow
+    spread = unit * float((known / unit).std(ddof=1)) if len(known) > 1 else 0.0
     return {
-        "mean": float(known.mean()) if len(known) else None,
+        "mean": unit * float((known / unit).mean()) if len(known) else None,
         "stderr": spread / math.sqrt(len(known)) if len(known) else None,
         "values": [None if math.isnan(value) else value for value in values.tolist()],
     }

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Bytes, allocate, arrays_in
 from nashfleet.core.cache import compiled
@@ -49,8 +50,8 @@ class Robot:
         self.memory = allocate(self.learner.memory(game))
         self.heard = allocate(self.learner.heard(game))
         self._sensed = allocate(self.learner.sensed(game))
-        self._inbox = allocate(mail_layout(robots, learner.note_bytes))
-        self._note = np.zeros(learner.note_bytes, np.uint8)
+        self._note = np.zeros(self.learner.note_bytes(game), np.uint8)
+        self._inbox = allocate(mail_layout(robots, len(self._note)))
         self._newest = [0] * robots
 
         # Of the world, a robot keeps where it starts, the view that all share, and the rules.
@@ -77,6 +78,11 @@ class Robot:
     def action(self) -> Any:
         """What to do now: a task's index, −1 for none, or in a patrol `[row, column]`."""
         return self.game.decode(np.array(self._action)).tolist()
+
+    def beliefs(self) -> dict[str, NDArray[Any]]:
+        """What it believed when it last chose: `chances`, and any weights of models and types."""
+        held = self.learner.beliefs(self.game, self.memory, self.heard)
+        return {name: np.array(belief) for name, belief in held.items()}
 
     def step(
         self, inbox: Iterable[Message] = (), *, payoff: float | None = None, sensed: Any = None

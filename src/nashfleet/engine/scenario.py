@@ -21,15 +21,23 @@ class Scenario(Part):
     """Independent repetitions."""
 
     rounds: Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)]
-    """Negotiation rounds, or patrol steps. Left out: 20 for an assignment, 2,000 for a patrol."""
+    """Negotiation rounds, or patrol steps. Left out: a number that suits the kind of game."""
 
     game: SerializeAsAny[Game]
     learner: SerializeAsAny[Learner]
     link: Link = Field(default_factory=Link)
 
+    _asked: dict[str, Any]
+
     def model_post_init(self, context: Any) -> None:
+        self._asked = dict(self.__dict__)
+        self.__dict__["game"] = self.game.suited_to(self.rounds)
         self.__dict__["learner"] = self.learner.suited_to(self.game, self.link)
         require_positions(self.game, self.link)
+
+    def but(self, **changes: Any) -> "Scenario":
+        """This scenario with other settings. Defaults that depend on them are chosen anew."""
+        return Scenario(**self._asked | changes)
 
 
 def require_positions(game: Game, link: Link) -> None:

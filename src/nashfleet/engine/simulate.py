@@ -87,10 +87,10 @@ def _team_layout(scenario: Scenario) -> tuple[Team, Network | None]:
         stack(heard, listeners),
         learner.sensed(game),
         blank(robots, dtype=np.int32),
-        blank(learner.note_bytes, dtype=np.uint8),
+        blank(learner.note_bytes(game), dtype=np.uint8),
         blank(1, dtype=np.int64),
     )
-    mail = mail_layout(robots, learner.note_bytes)
+    mail = mail_layout(robots, len(team.note))
     return team, None if heard is None else Network(
         link.radio(), listeners, link.post_layout(mail), mail
     )

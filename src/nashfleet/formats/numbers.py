@@ -19,6 +19,15 @@ def parse_numbers(cells: list[str]) -> Floats:
         return np.array([_parse(cell) for cell in cells])
 
 
+def parse_fraction(text: str) -> float:
+    """A number, or one such as `-2/3`, or else NaN."""
+    above, slash, below = text.partition("/")
+    try:
+        return float(above) / float(below) if slash else float(above)
+    except (ValueError, ZeroDivisionError):
+        return math.nan
+
+
 def first_ambiguous(cells: list[str], usual_mark: str) -> int | None:
     """The first cell like `1,234`, where nothing settles whether the mark groups thousands.
 

@@ -2,26 +2,56 @@
 
 from typing import Any, TypeVar
 
-from nashfleet.core.errors import SettingError, quote, suggest
+from nashfleet.core.errors import Mismatch, SettingError, quote, suggest
 from nashfleet.core.protocol import Game, Learner
 from nashfleet.games.assignment.game import Assignment
 from nashfleet.games.patrol.game import Patrol
+from nashfleet.games.tables.bayesian import Bayesian
+from nashfleet.games.tables.security import Security
+from nashfleet.games.tables.sequence import Sequence
+from nashfleet.games.tables.table import Table
+from nashfleet.learners.averaging import FP, GWFP, AsyncBR, Filtered
 from nashfleet.learners.dhsl import DHSL, TDHSL
-from nashfleet.learners.fictitious import EKF, FP, MMAF
+from nashfleet.learners.filtering import EKF, MMAF, Particle
 
 Entry = TypeVar("Entry")
 
-GAMES: dict[str, type[Game]] = {"assignment": Assignment, "patrol": Patrol}
+GAMES: dict[str, type[Game]] = {
+    "assignment": Assignment,
+    "table": Table,
+    "bayesian": Bayesian,
+    "security": Security,
+    "sequence": Sequence,
+    "patrol": Patrol,
+}
 
 LEARNERS: dict[str, type[Learner]] = {
     "fp": FP,
+    "gwfp": GWFP,
+    "filtered": Filtered,
+    "async-br": AsyncBR,
+    "particle": Particle,
     "ekf": EKF,
     "mmaf": MMAF,
     "dhsl": DHSL,
     "t-dhsl": TDHSL,
 }
 
-DEFAULT_LEARNERS = {"assignment": "fp", "patrol": "dhsl"}
+DEFAULT_LEARNERS = {
+    "assignment": "fp",
+    "table": "fp",
+    "bayesian": "fp",
+    "security": "fp",
+    "sequence": "fp",
+    "patrol": "dhsl",
+}
+
+
+def require_match(game: Game, learner: Learner) -> None:
+    """Refuse a learner that cannot play a game, and say which can."""
+    if game.kind not in learner.plays:
+        able = (name for name, other in LEARNERS.items() if game.kind in other.plays)
+        raise Mismatch(learner.name, game.kind, able)
 
 
 def look_up(entries: dict[str, Entry], name: Any, key: tuple[str, ...]) -> Entry:

@@ -10,7 +10,7 @@ from nashfleet.core.errors import InputError, SettingError, quote
 from nashfleet.core.parts import Part, paths_relative_to, require_known
 from nashfleet.engine.scenario import Scenario
 from nashfleet.formats.files import read_text
-from nashfleet.scenarios.catalogue import DEFAULT_LEARNERS, GAMES, LEARNERS, look_up
+from nashfleet.scenarios.catalogue import DEFAULT_LEARNERS, GAMES, LEARNERS, look_up, require_match
 
 Named = TypeVar("Named", bound=Part)
 
@@ -71,6 +71,7 @@ def _build(tables: dict[str, Any]) -> Scenario:
     game = _named(GAMES, tables["game"], "game", "kind", None)
     default = DEFAULT_LEARNERS[game.kind]
     learner = _named(LEARNERS, tables.get("learner", {}), "learner", "name", default)
+    require_match(game, learner)
     return Scenario(**{"rounds": game.default_rounds, **tables, "game": game, "learner": learner})
 
 

@@ -9,7 +9,7 @@ from nashfleet.engine.result import Result
 from nashfleet.engine.scenario import Scenario
 from nashfleet.engine.simulate import simulate
 from nashfleet.links.link import Link
-from nashfleet.scenarios.catalogue import DEFAULT_LEARNERS, LEARNERS, look_up
+from nashfleet.scenarios.catalogue import DEFAULT_LEARNERS, LEARNERS, look_up, require_match
 from nashfleet.scenarios.loading import load
 
 
@@ -31,18 +31,17 @@ def run(
     """
     if isinstance(game, str | Path):
         game = load(game)
-    if isinstance(game, Scenario):
-        base: dict[str, Any] = dict(game)
-    elif isinstance(game, Game):
-        default = DEFAULT_LEARNERS.get(game.kind)
-        base = {"game": game, "rounds": game.default_rounds, "learner": default}
-    else:
+    if not isinstance(game, Game | Scenario):
         raise InputError(f"expected a game, a scenario or a scenario file, found {quote(game)}")
+    if isinstance(game, Game) and learner is None:
+        learner = DEFAULT_LEARNERS.get(game.kind, "")
+    if learner is not None:
+        if not isinstance(learner, Learner):
+            learner = look_up(LEARNERS, learner, ("learner",)).model_validate({})
+        require_match(game if isinstance(game, Game) else game.game, learner)
     given = {"learner": learner, "link": link, "rounds": rounds, "runs": runs, "seed": seed}
-    settings: dict[str, Any] = base | {
-        key: value for key, value in given.items() if value is not None
-    }
-    if not isinstance(settings["learner"], Learner):
-        named = look_up(LEARNERS, settings["learner"], ("learner",))
-        settings["learner"] = named.model_validate({})
-    return simulate(Scenario(**settings), threads, record)
+    settings: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+    if isinstance(game, Scenario):
+        return simulate(game.but(**settings), threads, record)
+    settings.setdefault("rounds", game.default_rounds)
+    return simulate(Scenario(game=game, **settings), threads, record)

@@ -1,0 +1,1 @@
+"""Games that are given by tables of pay-offs."""
