@@ -1,24 +1,33 @@
-"""Distances along free cells."""
+"""Distances along free cells, in 2D or 3D."""
 
-import math
+import itertools
 
 import numpy as np
 from scipy import sparse
 
 from nashfleet.core.arrays import Bools, Floats, Ints
-from nashfleet.world.grid import MOVES, heading, make_grid
+from nashfleet.core.limits import require_memory
+
+_BYTES_PER_EDGE = 48  # while the graph is built
 
 
 class Paths:
-    """Shortest paths on a map, where a straight move has length 1 and a diagonal one √2."""
+    """Shortest paths by moves to neighbouring cells, which never cut a blocked corner.
 
-    def __init__(self, free: Bools) -> None:
-        grid = make_grid(free)
+    `spacing` is the length of a step along each axis. Cells are indices in the flattened map.
+    """
+
+    def __init__(self, free: Bools, spacing: Floats) -> None:
+        moves = list(itertools.product((-1, 0, 1), repeat=free.ndim))
+        moves = moves[: len(moves) // 2]  # the other half are these, backwards
+        size = int(free.sum()) * len(moves) * _BYTES_PER_EDGE
+        require_memory(size, f"paths between {free.sum():,} cells", "use a larger `cell`")
+        strides = np.cumprod((1, *free.shape[:0:-1]))[::-1]
         edges = []
-        for move in range(MOVES // 2):  # the other half are these, backwards
-            starts = np.flatnonzero(grid.exits >> move & 1)
-            lengths = np.full(len(starts), math.hypot(*heading(move)))
-            edges.append((lengths, starts, starts + grid.after(0, move)))
+        for move in moves:
+            starts = np.flatnonzero(_can_move(free, move)).astype(np.int32)
+            lengths = np.full(len(starts), np.linalg.norm(spacing * move))
+            edges.append((lengths, starts, starts + int(strides @ move)))
         lengths, starts, ends = map(np.concatenate, zip(*edges, strict=True))
         one_way = sparse.csr_matrix((lengths, (starts, ends)), shape=(free.size, free.size))
         self._graph = one_way + one_way.T
@@ -29,3 +38,11 @@ class Paths:
             return self.between(ends, starts).T
         search = sparse.csgraph.dijkstra
         return np.array([search(self._graph, indices=start)[ends] for start in starts])
+
+
+def _can_move(free: Bools, move: tuple[int, ...]) -> Bools:
+    """The cells from which a move can be made: the whole box that it spans is free."""
+    clear = np.pad(free, 1)
+    for axis, step in enumerate(move):
+        clear &= np.roll(clear, -step, axis)
+    return clear[(slice(1, -1),) * free.ndim]

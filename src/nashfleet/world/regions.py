@@ -1,4 +1,4 @@
-"""The connected parts of a map.
+"""The connected parts of a map, in 2D or 3D.
 
 A diagonal move may not cut a blocked corner, so it joins no cells that straight moves do not.
 """
@@ -19,7 +19,7 @@ def label_parts(free: Bools) -> NDArray[np.int32]:
 
 
 def largest_part(labels: NDArray[np.int32]) -> Ints:
-    """The cells of the largest part, each as `row * columns + column`."""
+    """The cells of the largest part, each as its index in the flattened map."""
     return np.flatnonzero(labels == np.bincount(labels.ravel())[1:].argmax() + 1)
 
 
