@@ -4,16 +4,16 @@ from pathlib import Path
 
 import numpy as np
 
-from nashfleet.core.arrays import Bools
 from nashfleet.core.errors import InputError, quote
 from nashfleet.formats.files import read_text
+from nashfleet.world.frame import Map, require_room
 
 _FREE = ".GS"  # ground, and swamp, which can be entered from it
 _BLOCKED = "@OTW"  # out of bounds, trees, and water, which cannot
 
 
-def read_movingai(path: Path) -> Bools:
-    """The free cells of a map, as `[row, column]`."""
+def read_movingai(path: Path) -> Map:
+    """A map with no units."""
     lines = [(n, line.strip()) for n, line in enumerate(read_text(path).split("\n"), 1)]
     lines = [(number, line) for number, line in lines if line]
     start = next((n for n, (_, line) in enumerate(lines) if line.lower() == "map"), None)
@@ -35,8 +35,9 @@ def read_movingai(path: Path) -> Bools:
             f"{path}, line {lines[-1][0]}: expected {height} rows as the header says, "
             f"but the map ends after {len(rows)}"
         )
+    require_room((height, width), path)
     cells = np.frombuffer("".join(row for _, row in rows).upper().encode(), np.uint8)
-    return np.isin(cells, list(_FREE.encode())).reshape(height, width)
+    return Map(np.isin(cells, list(_FREE.encode())).reshape(height, width), source=str(path))
 
 
 def _size(path: Path, header: list[tuple[int, str]], word: str) -> int:

@@ -1,0 +1,54 @@
+"""GeoJSON maps: the inside of the polygons is free, and their holes are not."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from nashfleet.core.arrays import Floats
+from nashfleet.core.errors import InputError
+from nashfleet.world.frame import Frame, Map, require_room
+from nashfleet.world.resampling import round_down
+
+_OWN_CELLS = 1_500_000  # an outline has no resolution, so it is given about this many cells
+_FARTHEST = 2_500_000  # metres from the centre, where the projection bends lengths by 2%
+
+
+def read_geojson(path: Path) -> Map:
+    """A map in metres east and north of its centre. Points and lines are no part of it."""
+    import shapely
+
+    from nashfleet.formats.features import merge, read_features, require_sound
+    from nashfleet.world.shapes import cells_within
+
+    areas = [f for f in read_features(path, on_earth=True) if f.shape.geom_type == "Polygon"]
+    if not areas:
+        raise InputError(f"{path}: expected a Polygon or MultiPolygon round the free area")
+    for area in areas:
+        require_sound(area, on_earth=True)
+    corners = shapely.get_coordinates([area.shape for area in areas])
+    frame = Frame(metric=True, centre=_middle(corners))
+    if not np.hypot(*frame.project(corners).T).max() <= _FARTHEST:
+        raise InputError(
+            f"{path}: reaches past the limit of {_FARTHEST // 1000:,} km from its centre; "
+            "expected [longitude, latitude] in degrees"
+        )
+    outline = merge(areas, frame)
+    if not outline.area > 1e-6:
+        raise InputError(f"{path}: no cell is free: its polygons have no area")
+
+    west, south, east, north = outline.bounds
+    cell = round_down(math.sqrt((east - west) * (north - south) / _OWN_CELLS))
+    shape = math.ceil((north - south) / cell), math.ceil((east - west) / cell)
+    require_room(shape, path)
+    frame = replace(frame, cell=cell, layer=cell, origin=(west, north))
+    return Map(cells_within(outline, frame, shape), frame, str(path), outline)
+
+
+def _middle(degrees: Floats) -> tuple[float, float]:
+    """The middle of the box round some positions, which may straddle the 180th meridian."""
+    east = (degrees[:, 0] - degrees[0, 0] + 180) % 360 - 180
+    longitude = (degrees[0, 0] + (east.min() + east.max()) / 2 + 180) % 360 - 180
+    latitude = (degrees[:, 1].min() + degrees[:, 1].max()) / 2
+    return round(float(longitude), 7), round(float(latitude), 7)

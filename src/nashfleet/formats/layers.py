@@ -1,0 +1,142 @@
+"""Values laid over a map: how much each place matters, and how deep the water is.
+
+A raster is stretched over the box that the map's file covers, with row 0 at the top.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nashfleet.core.arrays import Floats
+from nashfleet.core.errors import InputError, quote
+from nashfleet.core.parts import locate
+from nashfleet.formats.rasters import IMAGE_ENDINGS, read_array, read_picture
+from nashfleet.world.frame import Map
+from nashfleet.world.resampling import least, mean
+
+GEOJSON_ENDINGS = (".geojson", ".json")
+_DEEPEST = 11_000  # metres
+_MOST_STRETCH = 1.1  # of one side of a raster against the other
+
+
+def read_layer(source: Any, map: Map, key: str = "layer") -> Floats:
+    """Interest for each cell of a map, 0 where it is blocked, from a file or an array.
+
+    A cell gets the mean of a raster under it, or the greatest `value` of the features on it.
+    """
+    name = name_of(source, key)
+    if is_geojson(source):
+        values = _paint(Path(name), map, "value", np.fmax)
+    else:
+        raster = _brightness(Path(name)) if _is_image(source) else _array(source)
+        raster = np.nan_to_num(raster.astype(np.float64), posinf=np.inf)
+        if (wrong := (raster < 0) | (raster > 1e100)).any():
+            at = np.argwhere(wrong)[0].tolist()
+            raise InputError(f"{name}: expected 0 or more, found {raster[tuple(at)]:g} at {at}")
+        values = mean(raster, _ratios(raster, map, name), map.free.shape[: raster.ndim])
+    values = np.nan_to_num(values if values.ndim == map.free.ndim else values[..., None]) * map.free
+    if not values.any():
+        raise InputError(f"{name}: expected a value above 0 on some free cell of the map")
+    return np.asarray(values)
+
+
+def with_depth(map: Map, depth: Any) -> Map:
+    """A flat map with its water's depth: one number, a raster, or features that have a `depth`."""
+    name = name_of(depth, "depth")
+    if isinstance(depth, float):
+        bottom = np.full(map.free.shape, depth)
+    elif is_geojson(depth):
+        bottom = np.nan_to_num(_paint(Path(name), map, "depth", np.fmin))
+    else:
+        raster = read_depths(depth)
+        bottom = least(raster, _ratios(raster, map, name), map.free.shape)
+    free = map.free & (bottom > 0)
+    if not free.any():
+        raise InputError(f"{name}: no cell is free; expected depths in metres, positive downwards")
+    if bottom.max() > _DEEPEST:
+        raise InputError(f"{name}: expected depths up to {_DEEPEST:,} m, found {bottom.max():g}")
+    return replace(map, free=free, bottom=bottom)
+
+
+def read_depths(source: Any) -> Floats:
+    """A raster of depths in metres, with 0 for land and for what is not known."""
+    name = name_of(source, "depth")
+    if _is_image(source):
+        picture = read_picture(Path(name))
+        if not picture.plain:
+            raise InputError(f"{name}: expected depths in metres as a grey PNG or TIFF")
+        raster = picture.grey if picture.opacity is None else picture.grey * (picture.opacity > 0)
+    else:
+        raster = _array(source)
+    if raster.ndim != 2:
+        raise InputError(f"{name}: expected depths as [row, column], found {list(raster.shape)}")
+    return np.asarray(np.fmax(raster, 0, dtype=np.float64))
+
+
+def name_of(source: Any, key: str) -> str:
+    """What messages call a source: its file, or else its key."""
+    return str(locate(source)) if isinstance(source, str | Path) else key
+
+
+def is_geojson(source: Any) -> bool:
+    """Whether a source names a GeoJSON file."""
+    return name_of(source, "").lower().endswith(GEOJSON_ENDINGS)
+
+
+def _is_image(source: Any) -> bool:
+    return name_of(source, "").lower().endswith(IMAGE_ENDINGS)
+
+
+def _array(source: Any) -> NDArray[Any]:
+    if not isinstance(source, str | Path):
+        return np.asarray(source)
+    if Path(source).suffix.lower() != ".npy":
+        raise InputError(f"{locate(source)}: expected a .npy file, an image or GeoJSON")
+    return read_array(locate(source))
+
+
+def _brightness(path: Path) -> Floats:
+    grey, opacity, white, _ = read_picture(path)
+    return np.asarray(grey / white * (1 if opacity is None else opacity / white))
+
+
+def _ratios(raster: NDArray[Any], map: Map, name: str) -> Floats:
+    """How many of a raster's cells go to one of the map's, along each of its axes."""
+    if raster.shape == map.free.shape[: raster.ndim] and raster.ndim > 1:
+        return np.ones(raster.ndim)
+    if raster.ndim not in (2, map.free.ndim):
+        raise InputError(f"{name}: expected [row, column], found the shape {list(raster.shape)}")
+    lengths = np.append(map.sides / map.cell, map.free.shape[2:])
+    ratios = raster.shape / lengths[: raster.ndim]
+    # Cells of so many degrees are not square. Elsewhere, such a raster is turned or the wrong one.
+    if map.frame.centre is None and max(ratios[:2]) > _MOST_STRETCH * min(ratios[:2]):
+        rows, columns = map.original.free.shape[:2]
+        raise InputError(
+            f"{name}: expected the proportions of the map, {rows} rows to {columns} columns, "
+            f"found {raster.shape[0]} to {raster.shape[1]}"
+        )
+    return np.asarray(ratios)
+
+
+def _paint(path: Path, map: Map, key: str, combine: np.ufunc) -> Floats:
+    """Each feature's number `key` on the cells that it overlaps, and NaN on the others."""
+    from nashfleet.formats.features import Feature, merge, read_features
+    from nashfleet.world.shapes import cells_under
+
+    alike: dict[float, list[Feature]] = {}
+    for feature in read_features(path, on_earth=map.frame.centre is not None):
+        value: Any = feature.properties.get(key)
+        if type(value) not in (int, float) or not 0 <= value <= 1e100:
+            raise InputError(
+                f"{feature.place}: expected a property {key!r} of 0 or more, "
+                f"found {'none' if value is None else quote(value)}"
+            )
+        alike.setdefault(float(value), []).append(feature)
+    values = np.full(map.free.shape[:2], np.nan)
+    for value, features in alike.items():
+        under = cells_under(merge(features, map.frame), map.frame, values.shape)
+        values[under] = combine(values[under], value)
+    return values
