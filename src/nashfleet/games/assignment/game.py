@@ -10,21 +10,23 @@ from nashfleet.core.limits import MAX_ROBOTS, MAX_TASKS, require_memory
 from nashfleet.core.parts import AS_JSON, Positive, Source, count_or_source
 from nashfleet.core.protocol import Game, Optimum
 from nashfleet.core.random import INSTANCE, run_stream
-from nashfleet.formats.maps import open_map
+from nashfleet.formats.maps import OnMap
 from nashfleet.games.assignment.arena import Board, Instance
 from nashfleet.games.assignment.ground import Ground, Plane, Terrain
 from nashfleet.games.assignment.optimum import solve_all
 from nashfleet.games.assignment.tables import Sites, read_robots, read_success, read_tasks
+from nashfleet.world.frame import Map
 
 _TOP_VALUE = 10.0
 
 
-class Assignment(Game):
+class Assignment(OnMap, Game):
     """Each robot takes one task. Several may share one, and each succeeds with its own chance."""
 
     kind: Literal["assignment"] = "assignment"
     metrics: ClassVar[tuple[str, ...]] = ("value", "reward", "equilibrium")
     default_rounds: ClassVar[int] = 20
+    usual_cells: ClassVar[int] = 20_000  # more than a patrol's, for the sake of true distances
 
     robots: Annotated[Any, count_or_source(MAX_ROBOTS), AS_JSON] | None = None
     """A count, placed anew for each run; a table of `name,x,y`; or rows of `[x, y]`."""
@@ -38,15 +40,14 @@ class Assignment(Game):
     values: Source | None = None
     """A value for each task, where no table gives them. Left out: drawn from (0, 10]."""
 
-    map: Source | None = None
-    """A map on which distance is measured along free cells; x is the column and y the row."""
-
     reach: Positive | None = None
-    """The distance at which the chance of success falls to 0. Left out: the area's diagonal."""
+    """The distance at which the chance of success falls to 0: on a map, along free cells and in
+    its unit of length. Left out: the area's diagonal."""
 
     _robots: Sites
     _tasks: Sites
     _ground: Ground
+    _map: Map | None
     _success: Floats | None = None
 
     def __init__(self, /, success: Any = None, values: Any = None, **settings: Any) -> None:
@@ -54,10 +55,10 @@ class Assignment(Game):
 
     def model_post_init(self, context: Any) -> None:
         self._check_keys()
-        free = None if self.map is None else open_map(self.map)
-        self._tasks = read_tasks(self.tasks, self.values, free, placed=self.success is None)
+        map = self._map = self.open_map() if self.has_map else None
+        self._tasks = read_tasks(self.tasks, self.values, map, placed=self.success is None)
         if self.success is None:
-            self._robots = read_robots(self.robots, free)
+            self._robots = read_robots(self.robots, map)
         else:
             by_name = isinstance(self.tasks, str)
             self._robots, self._tasks, self._success = read_success(
@@ -69,7 +70,7 @@ class Assignment(Game):
         require_memory(self.working_bytes(), size, "use fewer")
         if self.success is None:
             given = [s.positions for s in (self._robots, self._tasks) if s.positions is not None]
-            self._ground = Plane(given) if free is None else Terrain(free)
+            self._ground = Plane(given) if map is None else Terrain(map)
             self.__dict__["reach"] = self.reach or self._ground.diagonal or 1.0
             if len(given) == 2:
                 self._success = self._chances(given[0][None], given[1][None])[0]
@@ -81,7 +82,7 @@ class Assignment(Game):
             raise SettingError(("values",), "expected a list with a number for each task")
         if self.success is None and self.robots is None:
             raise SettingError(("robots",), "expected a count or a file, or else `success`")
-        for key in ("robots", "map", "reach") if self.success is not None else ():
+        for key in ("robots", "reach", *OnMap.model_fields) if self.success is not None else ():
             if getattr(self, key) is not None:
                 raise SettingError((key,), "`success` gives every chance; leave out one of the two")
 
@@ -143,8 +144,9 @@ class Assignment(Game):
 
     def describe(self) -> dict[str, Any]:
         robots = len(self.robot_names)
-        facts = {"players": robots, "actions": [self.action_count] * robots}
+        facts: dict[str, Any] = {"players": robots, "actions": [self.action_count] * robots}
         total = {} if self._tasks.values is None else {"total_value": self._tasks.values.sum()}
+        facts |= {} if self._map is None else self._map.describe()
         return facts | total | {"robots": list(self.robot_names)} | self._name_tasks(0, 1)
 
     def findings(self, seed: int, details: Floats) -> dict[str, Any]:

@@ -1,12 +1,13 @@
-"""Where robots and tasks stand: on a plane or on a map. A position is `[x, y]`."""
+"""Where robots and tasks stand: on a plane or on a map. Each stands at a point `[x, y(, z)]`."""
 
 import math
 from typing import Protocol
 
 import numpy as np
 
-from nashfleet.core.arrays import Bools, Floats
+from nashfleet.core.arrays import Bools, Floats, Ints
 from nashfleet.core.random import Random
+from nashfleet.world.frame import Map
 from nashfleet.world.regions import label_parts, largest_part
 
 
@@ -41,19 +42,34 @@ class Plane:
 
 
 class Terrain:
-    """A map, where x is the column, y is the row, and distance is along free cells."""
+    """A map, where distance is along free cells, in its unit of length."""
 
-    def __init__(self, free: Bools) -> None:
+    def __init__(self, map: Map) -> None:
         from nashfleet.world.paths import Paths
 
-        self._paths, self._columns = Paths(free), free.shape[1]
-        self._cells = largest_part(label_parts(free))
-        self.diagonal = math.hypot(*free.shape)
+        self._map, self._paths = map, Paths(map.free, map.spacing)
+        self._cells = largest_part(label_parts(map.free))
+        self.diagonal = math.hypot(*map.free.shape * map.spacing)
 
     def draw(self, random: Random, count: int) -> Floats:
         cells = self._cells[random.below(np.arange(count), len(self._cells))]
-        return np.stack(np.divmod(cells, self._columns)[::-1], axis=-1, dtype=np.float64)
+        return self._map.frame.to_points(
+            np.stack(np.unravel_index(cells, self._map.free.shape), -1)
+        )
 
     def distances(self, robots: Floats, tasks: Floats) -> Floats:
-        starts, ends = ((at @ (1, self._columns)).astype(np.int64) for at in (robots, tasks))
-        return np.array(list(map(self._paths.between, starts, ends)))
+        (starts, _), (ends, free) = self._numbered(robots), self._numbered(tasks)
+        # What stands still from run to run is searched from once.
+        if (ends == ends[0]).all():
+            lengths = self._paths.between(starts.ravel(), ends[0]).reshape(*starts.shape, -1)
+        elif (starts == starts[0]).all():
+            lengths = np.stack(np.hsplit(self._paths.between(starts[0], ends.ravel()), len(ends)))
+        else:
+            lengths = np.array(list(map(self._paths.between, starts, ends)))
+        return np.where(free[:, None], lengths, np.inf)
+
+    def _numbered(self, points: Floats) -> tuple[Ints, Bools]:
+        """The cells at points as `Paths` numbers them, and whether they are free."""
+        cells = self._map.frame.whole(self._map.frame.from_points(points))
+        numbers = np.ravel_multi_index(np.moveaxis(cells, -1, 0), self._map.free.shape, "clip")
+        return np.asarray(numbers), self._map.is_free(cells)

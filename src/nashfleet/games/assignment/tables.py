@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from nashfleet.core.arrays import Bools, Floats
+from nashfleet.core.arrays import Floats
 from nashfleet.core.errors import InputError, quote, suggest
 from nashfleet.core.parts import locate
-from nashfleet.formats.maps import cells_in
+from nashfleet.formats.positions import POSITION_HEADINGS, cells_in
 from nashfleet.formats.tables import Table, numbered, open_table, read_table
+from nashfleet.world.frame import Map
 
 
 @dataclass(frozen=True)
@@ -21,27 +20,27 @@ class Sites:
     values: Floats | None = None
 
 
-def read_robots(source: Any, free: Bools | None) -> Sites:
+def read_robots(source: Any, map: Map | None) -> Sites:
     """Robots from a count, a file or an array of positions."""
     if isinstance(source, int):
         return Sites(numbered("robot", source))
-    table = open_table(source, "robots", ("x", "y"), also=("name", "row", "column"))
+    table = _open_sites(source, "robots", map)
     names = table.names("robot") or numbered("robot", len(table))
-    return Sites(names, _positions(table, free, "robot"))
+    return Sites(names, _positions(table, map, "robot"))
 
 
-def read_tasks(source: Any, values: Any, free: Bools | None, placed: bool) -> Sites:
+def read_tasks(source: Any, values: Any, map: Map | None, placed: bool) -> Sites:
     """Tasks from a count, a file or an array of positions, with `values` if those are given."""
     listed = None if values is None else _values(Table("values", ["value"], values[:, None]))
     if source is None or isinstance(source, int):
         tasks = Sites(numbered("task", source or len(values)), None, listed)
     else:
-        table = open_table(source, "tasks", ("x", "y"), also=("name", "value"))
+        table = _open_sites(source, "tasks", map)
         if isinstance(source, str) and listed is not None and table.find("value") is not None:
             raise InputError(f"values: {table.source} has values too; give them once")
         tasks = Sites(
             table.names("task") or numbered("task", len(table)),
-            _positions(table, free, "task") if placed else None,
+            _positions(table, map, "task") if placed else None,
             _values(table) if listed is None and isinstance(source, str) else listed,
         )
     if listed is not None and len(listed) != len(tasks.names):
@@ -106,9 +105,13 @@ def _values(table: Table) -> Floats:
     return values
 
 
-def _positions(table: Table, free: Bools | None, noun: str) -> Floats:
-    if free is None:
+def _open_sites(source: Any, key: str, map: Map | None) -> Table:
+    headings = ("x", "y") if map is None else map.headings
+    return open_table(source, key, headings, also=("name", "value", *POSITION_HEADINGS))
+
+
+def _positions(table: Table, map: Map | None, noun: str) -> Floats:
+    if map is None:
         return table.numbers(table.require("x", "y"))
     # A task inside a wall is one that no robot can reach, which the result reports.
-    cells = cells_in(table, free, noun, may_be_blocked=noun == "task")
-    return np.ascontiguousarray(cells[:, ::-1], dtype=np.float64)
+    return map.frame.to_points(cells_in(table, map, noun, may_be_blocked=noun == "task"))
