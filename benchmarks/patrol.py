@@ -13,7 +13,7 @@ SEED = 11
 
 def tours():
     size, robots, rounds, runs = 20, 10, 3999, 50
-    game = nf.Patrol([size, size], robots=robots, interest=nf.Peak(sigma=5, jump_every=500))
+    game = nf.Patrol([size, size], robots=robots, interest=nf.Interest(sigma=5, jump_every=500))
     setting = size, robots, 4, 0.1, 5.0, 500, rounds, SEED
     with one_core():
         from benchmarks import patrol_jax  # its threads are held to the one core too

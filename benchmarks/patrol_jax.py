@@ -76,13 +76,12 @@ def patrol(size, robots, period, exploration, sigma, jump_every, rounds, seed, r
     def one_run(run):
         stream = fork(fork(GOLDEN, seed), run)
         keys = fork(fork(stream, CHOICE), jnp.arange(robots))
+        intruder = fork(fork(fork(stream, INSTANCE), 1), 0)
 
         def step(world, places):
             round, last_seen, found, totals = world
             stay, since = jnp.divmod(jnp.maximum(round - 1, 0), jump_every)
-            peak = jnp.array(
-                jnp.divmod(below(fork(fork(stream, INSTANCE), 1), stay, size**2), size)
-            )
+            peak = jnp.array(jnp.divmod(below(fork(intruder, stay), 0, size**2), size))
             view = places[:, None] + DISC
             cells = (view[..., 0] + PAD) * side + view[..., 1] + PAD
             watchers = jnp.zeros(side * side, jnp.int32).at[cells].add(1)

@@ -69,7 +69,7 @@ def patrol(size, robots, period, exploration, sigma, jump_every, rounds, seed, r
     for round in range(rounds + 1):
         if round == next_jump:
             peak_row, peak_column = divmod(
-                stream.fork(INSTANCE).fork(1).below(stays, size * size), size
+                stream.fork(INSTANCE).fork(1).fork(0).fork(stays).below(0, size * size), size
             )
             peak, total, found, stays = (
                 (peak_row + PAD) * side + peak_column + PAD,

@@ -103,7 +103,7 @@ def test_footprints_equal_exact_geometry(free, disc):
 @given(maps(), DISCS, st.integers(1, 5), st.integers(1, 50), st.integers(1, 30), SEEDS)
 def test_metrics_recomputed_from_a_recording_are_the_same(free, disc, robots, rounds, every, seed):
     game = nf.Patrol(
-        free, robots=robots, footprint=disc, interest=nf.Peak(sigma=1.5, jump_every=every)
+        free, robots=robots, footprint=disc, interest=nf.Interest(sigma=1.5, jump_every=every)
     )
     result = nf.run(
         game, nf.TDHSL(exploration=0.5), rounds=rounds, runs=2, seed=seed, threads=1, record=True
@@ -120,7 +120,7 @@ def test_a_track_may_start_late_and_a_walking_intruder_is_one_intruder():
     free = np.ones((9, 12), bool)
     free[:, 8] = False
     track = [[5, 0, 0], [12, 1, 1], [13, 1, 2], [30, 8, 11], [20, 4, 4]]
-    game = nf.Patrol(free, robots=[[4, 3], [0, 10]], interest=nf.Peak(sigma=2, track=track))
+    game = nf.Patrol(free, robots=[[4, 3], [0, 10]], interest=nf.Interest(sigma=2, track=track))
     result = nf.run(game, nf.TDHSL(), rounds=45, record=True)
     cells, peaks = result.recording["cells"][0], result.recording["peaks"][0]
     assert cells[0].tolist() == [[4, 3], [0, 10]]
@@ -138,7 +138,7 @@ def test_a_track_may_start_late_and_a_walking_intruder_is_one_intruder():
 
 
 def test_a_robot_that_stands_still_has_metrics_in_closed_form():
-    peak = nf.Peak(sigma=1, track=[[0, 0, 4]])
+    peak = nf.Interest(sigma=1, track=[[0, 0, 4]])
     game = nf.Patrol([1, 5], robots=[[0, 0]], footprint=nf.Disc(radius=1), interest=peak)
     metrics = nf.run(game, nf.DHSL(exploration=0), rounds=10).metrics
     worth = np.exp(-0.5 * np.arange(5) ** 2)
@@ -150,7 +150,7 @@ def test_a_robot_that_stands_still_has_metrics_in_closed_form():
 def test_a_lone_move_changes_payoff_and_potential_equally(free, disc, data):
     somewhere = st.sampled_from(cells_of(free))
     team, peak = data.draw(st.lists(somewhere, min_size=1, max_size=5)), data.draw(somewhere)
-    game = nf.Patrol(free, robots=team, footprint=disc, interest=nf.Peak(track=[[0, *peak]]))
+    game = nf.Patrol(free, robots=team, footprint=disc, interest=nf.Interest(track=[[0, *peak]]))
 
     def payoff_and_potential(places):
         world = nf.World(game)
@@ -179,7 +179,7 @@ def test_tours_are_closed_and_a_step_is_at_most_three_moves(free, period, seed):
 
 @given(maps(), SEEDS)
 def test_dhsl_follows_its_rule_and_is_t_dhsl_with_period_one(free, seed):
-    game = nf.Patrol(free, robots=3, interest=nf.Peak(sigma=2, jump_every=7))
+    game = nf.Patrol(free, robots=3, interest=nf.Interest(sigma=2, jump_every=7))
     world, columns = nf.World(game, seed=seed), free.shape[1]
     path = [[divmod(int(cell), columns) for cell in world.joint_action]]
     older = [(-math.inf, None)] * 3
@@ -200,13 +200,13 @@ def test_dhsl_follows_its_rule_and_is_t_dhsl_with_period_one(free, seed):
 
 @pytest.mark.parametrize("period", [2, 4, 7, 20])
 def test_t_dhsl_equals_a_loop_written_for_the_open_grid(period):
-    game = nf.Patrol([20, 20], robots=10, interest=nf.Peak(jump_every=300))
+    game = nf.Patrol([20, 20], robots=10, interest=nf.Interest(jump_every=300))
     metrics = nf.run(game, nf.TDHSL(period=period), rounds=1000, seed=3).metrics
     expected = patrol_numba.patrol(20, 10, period, 0.1, 5.0, 300, 1000, 3, 0)
     assert [values[0] for values in metrics.values()] == pytest.approx(expected)
 
 
 def test_a_lone_robot_climbs_to_a_distant_peak():
-    game = nf.Patrol([60, 60], robots=[[0, 0]], interest=nf.Peak(sigma=3, track=[[0, 50, 40]]))
+    game = nf.Patrol([60, 60], robots=[[0, 0]], interest=nf.Interest(sigma=3, track=[[0, 50, 40]]))
     ends = nf.run(game, nf.DHSL(), rounds=5000, runs=10).actions[:, 0]
     assert abs(ends - [50, 40]).max() <= 2

@@ -1,124 +1,154 @@
-"""What a robot sees from each cell.
+"""Sensors, as users state them.
 
-A cell is in view if it is free, its centre is within the radius and, with line of sight, the
-straight line between the two centres touches no blocked cell, not even at a corner. So sight is
-mutual, and never slips through a diagonal wall.
+A camera's zoom z of Z has the range and the angle
+
+    radius / √2^(Z − 1 − z)         angle / 2^z
+
+so farther is narrower, and every zoom covers about the same area.
 """
 
-from typing import Annotated, Any, Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, StrictBool
 
-from nashfleet.core.arrays import Bools, Ints
+from nashfleet.core.arrays import Bools, Floats, Ints
 from nashfleet.core.errors import SettingError
-from nashfleet.core.jit import kernel, widen
 from nashfleet.core.limits import MAX_FOOTPRINT_RADIUS, require_memory
-from nashfleet.core.parts import Number, Part
+from nashfleet.core.parts import Number, Part, Whole
+from nashfleet.world.frame import Map
+from nashfleet.world.sight import Sight, make_sight
 
-Bits = NDArray[np.uint64]
-
-
-@kernel
-class Sight(NamedTuple):
-    """What is in view from each cell, as offsets from it. Cells with the same view share a list."""
-
-    pattern: NDArray[np.uint32]  # [cell]
-    starts: NDArray[np.uint64]  # [pattern]: where its list begins, and the last one ends
-    offsets: NDArray[np.int32]  # [entry]
-
-    def entries(self, here: int) -> range:
-        """One entry for each cell in view. Unsigned indices spare a test for negative ones."""
-        pattern = self.pattern[np.uint64(here)]
-        return range(self.starts[pattern], self.starts[pattern + np.uint64(1)])
-
-    def cell(self, here: int, entry: int) -> Any:
-        """The cell that an entry stands for."""
-        return np.uint64(here + widen(self.offsets[entry]))
+_SLACK = 1 + 1e-9  # a cell's centre on the very edge is in view
+_MOST_LENSES = 10_000
 
 
-class Disc(Part):
-    """A sensor that sees equally far in all directions."""
+class Footprint(Part):
+    """What a robot sees."""
 
-    shape: Literal["disc"] = "disc"
+    usual_radius: ClassVar[int]
 
-    radius: Annotated[Number, Field(ge=0)] = 2.0
-    """How far it sees, in cells."""
+    shape: str
+
+    radius: Annotated[Number, Field(ge=0)] | None = None
+    """How far it sees. Left out: 2 cells, or 6 for a camera."""
 
     line_of_sight: StrictBool = True
     """Whether obstacles block the view."""
 
-    def sight(self, free: Bools) -> Sight:
-        """Work out what is in view from every cell of a map."""
-        rows, columns = free.shape
-        down, right = self._offsets(rows, columns)
-        words = -(-len(down) // 64)
-        require_memory(32 * free.size * words, "this footprint", "use a coarser map")
-        on_map = [
-            _pack((moved >= 0) & (moved < size))
-            for size, offset in ((rows, down), (columns, right))
-            for moved in [np.arange(size)[:, None] + offset]
-        ]
-        visible = (on_map[0][:, None] & on_map[1][None, :]).reshape(free.size, words)
+    @property
+    def first_setting(self) -> int:
+        """The setting with which it starts."""
+        return 0
 
-        # A line meets the face of a wall before its inside, so only faces cast shadows.
-        wall_rows, wall_columns = np.nonzero(_faces(free) if self.line_of_sight else ~free)
-        for wall_down, wall_right in zip(down, right, strict=True) if len(wall_rows) else ():
-            if self.line_of_sight:
-                hidden = _pack(_passes(down, right, wall_down, wall_right))
-            else:
-                hidden = _pack((down == wall_down) & (right == wall_right))
-            row, column = wall_rows - wall_down, wall_columns - wall_right
-            inside = (row >= 0) & (row < rows) & (column >= 0) & (column < columns)
-            viewers, touched = (row * columns + column)[inside], np.flatnonzero(hidden)
-            visible[viewers[:, None], touched] &= ~hidden[touched]
-        return _by_pattern(visible, down * columns + right, free.ravel())
+    def on(self, map: Map) -> Self:
+        """This footprint with its radius filled in, if it suits the map's cells."""
+        radius = self.usual_radius * map.cell if self.radius is None else self.radius
+        found = f"found {radius:g} on {map.source}"
+        if map.frame.metric:
+            found += f", whose cells are {map.cell:g} m wide"
+        if 2 * radius * _SLACK < map.cell:
+            remedy = "; use a smaller `cell`" if map.frame.metric else ""
+            problem = f"the footprint is smaller than a cell: expected {map.cell / 2:g} or more"
+            raise SettingError(("radius",), f"{problem}, {found}{remedy}")
+        if _reach(radius, map).max() > MAX_FOOTPRINT_RADIUS:
+            problem = f"expected at most {MAX_FOOTPRINT_RADIUS} cells, {found}; use a coarser map"
+            raise SettingError(("radius",), problem)
+        return self.model_copy(update={"radius": radius})
 
-    def _offsets(self, rows: int, columns: int) -> tuple[Ints, Ints]:
-        tall, wide = (int(min(self.radius, size - 1)) for size in (rows, columns))
-        if max(tall, wide) > MAX_FOOTPRINT_RADIUS:
-            raise SettingError(
-                ("footprint", "radius"),
-                f"expected at most {MAX_FOOTPRINT_RADIUS} cells, found {self.radius:g}; "
-                "use a coarser map",
-            )
-        down, right = np.mgrid[-tall : tall + 1, -wide : wide + 1].astype(np.int64)
-        within = np.hypot(down, right) <= self.radius + 1e-9
-        return down[within], right[within]
+    def lenses(self, offsets: Floats) -> Bools:
+        """Which of `offsets[offset, axis]`, in lengths, it holds in each setting."""
+        return _within(offsets, self.radius)[None]
+
+    def aims(self) -> Floats:
+        """The heading and zoom of each setting, or NaN where it has none."""
+        return np.full((1, 2), np.nan)
 
 
-def _by_pattern(visible: Bits, offsets: Ints, free: Bools) -> Sight:
-    """From a bit for each cell and offset, a list for each different view. The first is empty."""
-    whole = _pack(np.ones(len(offsets), np.bool_))
-    partial = free & (visible != whole).any(axis=1)
-    views, which = np.unique(visible[partial].view(f"V{whole.nbytes}"), return_inverse=True)
-    views = np.vstack([0 * whole, whole, views.view(np.uint64).reshape(-1, len(whole))])
-    pattern = free.astype(np.uint32)
-    pattern[partial] = which.ravel() + 2
+class Disc(Footprint):
+    """A sensor that sees equally far in all directions: in 3D, a ball."""
 
-    starts = np.r_[0, np.bitwise_count(views).sum(axis=1, dtype=np.int64).cumsum()]
-    require_memory(4 * starts[-1] + 8 * views.nbytes, "this footprint", "use a coarser map")
-    seen = np.unpackbits(views.view(np.uint8), axis=1, count=len(offsets), bitorder="little")
-    lists = np.broadcast_to(offsets.astype(np.int32), seen.shape)[seen.view(np.bool_)]
-    return Sight(pattern, starts.astype(np.uint64), lists)
+    usual_radius: ClassVar[int] = 2
+
+    shape: Literal["disc", "ball"] = "disc"
 
 
-def _passes(down: Ints, right: Ints, wall_down: int, wall_right: int) -> Bools:
-    """Which of the lines from the origin to `(down, right)` touch the square of one cell."""
-    spans = (wall_down * (down - wall_down) >= 0) & (wall_right * (right - wall_right) >= 0)
-    near = 2 * abs(down * wall_right - right * wall_down) <= abs(down) + abs(right)
-    return np.asarray(spans & near)
+class Camera(Footprint):
+    """A sensor that sees a sector, in 3D a level cone. Its heading and zoom are the learner's."""
+
+    usual_radius: ClassVar[int] = 6
+
+    shape: Literal["camera"] = "camera"
+
+    angle: Annotated[Number, Field(gt=0, le=360)] = 120.0
+    """The width of its view in degrees, at zoom 0. Each further zoom halves it."""
+
+    zooms: Annotated[Whole, Field(ge=1, le=8)] = 3
+    """How many zooms it has. The last sees as far as `radius`."""
+
+    headings: Annotated[Whole, Field(ge=1, le=72)] = 8
+    """How many ways it can point, evenly spaced."""
+
+    heading: Annotated[Number, Field(ge=-360, le=360)] = 0.0
+    """Where it points at the start, in degrees clockwise from the top of the map."""
+
+    zoom: Annotated[Whole, Field(ge=0)] = 0
+    """Its zoom at the start."""
+
+    def model_post_init(self, context: Any) -> None:
+        if self.zoom >= self.zooms:
+            raise SettingError(("zoom",), f"expected 0 to {self.zooms - 1}, found {self.zoom}")
+
+    @property
+    def first_setting(self) -> int:
+        return int(self.heading // (360 / self.headings)) % self.headings * self.zooms + self.zoom
+
+    def aims(self) -> Floats:
+        apart = 360 / self.headings
+        turns, zooms = np.divmod(np.arange(self.headings * self.zooms), self.zooms)
+        return np.column_stack([self.heading % apart + turns * apart, zooms])
+
+    def lenses(self, offsets: Floats) -> Bools:
+        headings, zooms = self.aims().T[:, :, None]
+        bearings = np.radians(headings)
+        ahead = offsets[:, 1] * np.sin(bearings) - offsets[:, 0] * np.cos(bearings)
+        edge = np.cos(np.radians(self.angle) / 2 ** (zooms + 1)) - 1e-9
+        near = _within(offsets, self.radius / np.sqrt(2) ** (self.zooms - 1 - zooms))
+        return np.asarray(near & (ahead >= edge * np.linalg.norm(offsets, axis=1)))
 
 
-def _faces(free: Bools) -> Bools:
-    """The blocked cells that share a side with a free one."""
-    padded = np.pad(free, 1)
-    return ~free & (padded[:-2, 1:-1] | padded[2:, 1:-1] | padded[1:-1, :-2] | padded[1:-1, 2:])
+def offsets_within(radius: float, map: Map) -> Ints:
+    """Every change of place, as `[offset, axis]`, that is no longer than `radius`."""
+    reach = _reach(radius, map)
+    require_memory(80 * int(np.prod(2 * reach + 1)), "this footprint", "use a coarser map")
+    box = np.indices(tuple(2 * reach + 1)).reshape(len(reach), -1).T - reach
+    return np.asarray(box[_within(box * map.spacing, radius)])
 
 
-def _pack(flags: Bools) -> Bits:
-    """The last axis as bits, 64 to a word."""
-    padded = np.zeros((*flags.shape[:-1], -(-flags.shape[-1] // 64) * 64), np.bool_)
-    padded[..., : flags.shape[-1]] = flags
-    return np.packbits(padded, axis=-1, bitorder="little").view(np.uint64)
+def sight_of(footprints: Sequence[Footprint], map: Map) -> tuple[Sight, Ints]:
+    """The sight of a team, and each robot's first lens in it. Equal sensors share their lenses."""
+    offsets = offsets_within(max(footprint.radius or 0 for footprint in footprints), map)
+    lenses: list[Bools] = []
+    firsts: dict[bytes, int] = {}
+    first_of = {}
+    for footprint in dict.fromkeys(footprints):
+        own = footprint.lenses(offsets * map.spacing)
+        first_of[footprint] = firsts.setdefault(own.tobytes(), len(lenses))
+        if first_of[footprint] == len(lenses):
+            lenses.extend(own)
+        if len(lenses) > _MOST_LENSES:
+            problem = f"the team's sensors have more than {_MOST_LENSES:,} different settings"
+            raise SettingError(("footprint",), problem)
+    sight = make_sight(map.free, offsets, np.array(lenses), footprints[0].line_of_sight)
+    return sight, np.array([first_of[footprint] for footprint in footprints])
+
+
+def _reach(radius: float, map: Map) -> Ints:
+    """How many cells a radius spans along each axis."""
+    cells = np.minimum(radius / map.spacing * _SLACK, np.subtract(map.free.shape, 1))
+    return np.asarray(cells, np.int64)
+
+
+def _within(offsets: Floats, radius: Any) -> Bools:
+    return np.asarray(np.linalg.norm(offsets, axis=1) <= radius * _SLACK)

@@ -1,34 +1,86 @@
-"""A grid of cells, and the moves between them.
+"""A grid of cells in two or three dimensions, and the moves between them.
 
-A cell is the number `row * columns + column`. A move is a number from 0 to 8, in reading order
-over the 3 × 3 block round a cell, so that 4 stays put. A set of moves has a bit for each.
+A cell is its index in the flattened map. A move is a number from 0 to 8, or in 3D to 26, in
+reading order over the block round a cell, so that the middle one stays put. A set of moves has a
+bit for each. A place is `(row, column, layer)`, with layer 0 in 2D.
+
+Compiled code knows the length of a shape, so a flat map pays nothing for the third axis.
 """
 
-from typing import NamedTuple
+import itertools
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Bools
 from nashfleet.core.jit import jitable, kernel, lowest_bit, widen
-from nashfleet.core.random import Random
 
-MOVES = 9
+NO_MOVE = -1
 
-
-@jitable
-def heading(move: int) -> tuple[int, int]:
-    """The change of row and of column that a move makes."""
-    return move // 3 - 1, move % 3 - 1
+Shape = tuple[int, ...]
+Place = tuple[int, int, int]
 
 
 @jitable
-def pick_move(moves: int, random: Random, label: int) -> int:
-    """One of a set of moves, each as likely as any other."""
+def move_count(shape: Shape) -> int:
+    """How many moves there are in open space, staying included."""
+    return 27 if len(shape) == 3 else 9
+
+
+@jitable
+def extent(shape: Shape) -> Place:
+    """The number of rows, columns and layers."""
+    return shape[0], shape[1], shape[-1] if len(shape) == 3 else 1
+
+
+@jitable
+def heading(shape: Shape, move: int) -> Place:
+    """The change of place that a move makes."""
+    if len(shape) == 3:
+        return move // 9 - 1, move // 3 % 3 - 1, move % 3 - 1
+    return move // 3 - 1, move % 3 - 1, 0
+
+
+@jitable
+def index_of(shape: Shape, place: Place) -> int:
+    """The cell at a place, or the change of cell that goes with a change of place."""
+    _, columns, layers = extent(shape)
+    return (place[0] * columns + place[1]) * layers + place[2]
+
+
+@jitable
+def place_of(shape: Shape, cell: int) -> Place:
+    """The inverse of `index_of`."""
+    _, columns, layers = extent(shape)
+    pile = widen(np.uint64(cell) // np.uint64(layers))  # unsigned is quicker
+    row = widen(np.uint64(pile) // np.uint64(columns))
+    return row, pile - row * columns, cell - pile * layers
+
+
+@jitable
+def minus(place: Place, other: Place) -> Place:
+    return place[0] - other[0], place[1] - other[1], place[2] - other[2]
+
+
+@jitable
+def plus(place: Place, other: Place) -> Place:
+    return place[0] + other[0], place[1] + other[1], place[2] + other[2]
+
+
+@jitable
+def size_of_set(moves: int) -> int:
+    """How many moves a set holds."""
     count = 0
-    for move in range(MOVES):
-        count += (moves >> move) & 1
-    for _ in range(random.below(label, count)):
+    while moves:
+        moves, count = moves & (moves - 1), count + 1
+    return count
+
+
+@jitable
+def nth_move(moves: int, rank: int) -> int:
+    """The move of a set that has `rank` others before it."""
+    for _ in range(rank):
         moves &= moves - 1
     return lowest_bit(moves)
 
@@ -37,36 +89,40 @@ def pick_move(moves: int, random: Random, label: int) -> int:
 class Grid(NamedTuple):
     """The map, as every robot knows it."""
 
-    rows: int
-    columns: int
-    exits: NDArray[np.int16]  # [cell]: its set of moves, which is empty if it is blocked
+    shape: Shape
+    exits: NDArray[Any]  # [cell]: its set of moves, which is empty if it is blocked
 
     def moves(self, cell: int) -> int:
         """The set of moves that can be made from a cell, staying included."""
-        return widen(self.exits[cell])
+        return widen(self.exits[np.uint64(cell)])
 
     def after(self, cell: int, move: int) -> int:
         """The cell that a move leads to."""
-        down, right = heading(move)
-        return cell + down * self.columns + right
+        return cell + index_of(self.shape, heading(self.shape, move))
 
-    def place(self, cell: int) -> tuple[int, int]:
-        """A cell's row and column."""
-        row = widen(np.uint64(cell) // np.uint64(self.columns))  # unsigned is quicker
-        return row, cell - row * self.columns
+    def move_to(self, cell: int, other: int) -> int:
+        """The move from one cell to another, or `NO_MOVE` if there is none."""
+        moves = 0
+        for move in range(move_count(self.shape)):
+            moves |= (self.after(cell, move) == other) << move
+        moves &= self.moves(cell)
+        return lowest_bit(moves) if moves else NO_MOVE
+
+    def place(self, cell: int) -> Place:
+        return place_of(self.shape, cell)
 
 
 def make_grid(free: Bools) -> Grid:
-    """The grid of a map. A move needs both its ends free, and both corners that it passes."""
-    rows, columns = free.shape
+    """The grid of a map. A move needs every cell free in the box that its two ends span."""
     padded = np.pad(free, 1)
 
-    def beside(down: int, right: int) -> Bools:
-        return padded[1 + down : 1 + down + rows, 1 + right : 1 + right + columns]
+    def beside(change: tuple[int, ...]) -> Bools:
+        return padded[tuple(slice(1 + n, n - 1 or None) for n in change)]
 
-    exits = np.zeros(free.shape, np.int16)
-    for move in range(MOVES):
-        down, right = heading(move)
-        allowed = free & beside(down, right) & beside(down, 0) & beside(0, right)
-        exits |= allowed.astype(np.int16) << move
-    return Grid(rows, columns, exits.ravel())
+    exits = np.zeros(free.shape, np.int32 if free.ndim == 3 else np.int16)
+    for move, change in enumerate(itertools.product((-1, 0, 1), repeat=free.ndim)):
+        allowed = free.copy()
+        for corner in itertools.product(*({0, n} for n in change)):
+            allowed &= beside(corner)
+        exits |= allowed.astype(exits.dtype) << move
+    return Grid(free.shape, exits.ravel())

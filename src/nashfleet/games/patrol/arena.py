@@ -1,89 +1,42 @@
 """The patrol game's kernel.
 
-With W the interest and n(q) the number of robots that see cell q,
+With W the interest, n(q) the number of robots that see cell q, and f a robot's cost of energy,
 
-    u_i = Σ_{q in footprint} W(q)/n(q)         φ = Σ_q W(q) · (1 + ½ + … + 1/n(q))
+    u_i = Σ_{q in footprint} W(q)/n(q) − f_i       φ = Σ_q W(q) · (1 + ½ + … + 1/n(q)) − Σ_i f_i
 
 A round touches only the cells that some robot sees. Each cell holds the time when it was last
 seen, on a clock that runs on from one run to the next, and takes its W afresh when a robot
-comes near after the peak has moved. So the map is never swept or cleared.
+comes near after an intruder has moved. So the map is never swept or cleared.
 """
 
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nashfleet.core.arrays import Actions, Bools, Floats, Ints, blank
+from nashfleet.core.arrays import Actions, Bools, Floats
 from nashfleet.core.jit import kernel, widen
 from nashfleet.core.random import Random
-from nashfleet.world.footprint import Sight
-from nashfleet.world.grid import Grid
-from nashfleet.world.interest import NOWHERE, Bell
-
-RECENT = 20
-"""`covered` counts the cells seen in this many last rounds."""
-
-_TALLY = np.dtype(
-    [
-        ("origin", np.int64),  # the clock in round 0
-        ("clock", np.int64),
-        ("stay", np.int64),  # the intruder's: its number, cell and last round
-        ("peak", np.int64),
-        ("until", np.int64),
-        ("moved", np.int64),  # the clock when that stay began
-        ("interest", np.float64),  # Σ W now
-        ("found", np.int64),  # since it last jumped: 1 seen, 0 not yet, −1 not yet counted
-        ("intruders", np.int64),
-        ("unseen_rounds", np.int64),
-        ("rounds_with_interest", np.int64),
-        ("error", np.float64),
-        ("potential", np.float64),
-        ("ages", np.int64),  # Σ over reachable cells of the rounds since each was seen
-        ("idleness", np.float64),
-    ]
-)
-
-# A cell's mark is the clock when it was last seen, plus n(q) as it was then. The clock goes up in
-# steps too large for n(q) to reach, so one comparison both restarts the count and raises it.
-_TICK = 2**16
-_CELL = np.dtype([("mark", np.int64), ("interest", np.float64)])
-
-
-class Instance(NamedTuple):
-    starts: Actions  # [robot]
-    key: NDArray[np.uint64]  # [0]: of the intruder's stream
-
-
-class State(NamedTuple):
-    """All that changes."""
-
-    tally: NDArray[np.void]  # [0]
-    cells: NDArray[np.void]  # [cell]
-    refreshed: Ints  # [cell]: the clock when the cells in view from it last took their W
-    payoffs: Floats  # [robot]
-    trail: Actions  # [round % RECENT, robot]
-
-
-def state_layout(cells: int, robots: int) -> State:
-    return State(
-        blank(1, dtype=_TALLY),
-        blank(cells, dtype=_CELL),
-        blank(cells, dtype=np.int64),
-        blank(robots),
-        blank(RECENT, robots, dtype=np.int32),
-    )
+from nashfleet.games.patrol.state import RECENT, TICK, Instance, State
+from nashfleet.games.patrol.tally import count_round, detect, restart, summarise
+from nashfleet.games.patrol.travel import carry_out, offset, set_out
+from nashfleet.world.grid import minus
+from nashfleet.world.interest import Field
+from nashfleet.world.motion import UNIT, keep
+from nashfleet.world.site import Readings, Site
+from nashfleet.world.steering import Helm
 
 
 @kernel
 class Watch(NamedTuple):
     """The `Arena`."""
 
-    grid: Grid
-    sight: Sight
-    bell: Bell
-    intruder: Any  # `Jumps` or `Track`
+    site: Site
+    field: Field
+    helm: Helm | None
+    spacing: tuple[float, float, float]  # the length of a step along each axis
+    noise: float
+    costs: Floats  # [robot]
     reachable: Bools  # [cell]
     reachable_count: int
     sees_only_reachable: bool
@@ -93,131 +46,144 @@ class Watch(NamedTuple):
 
     def begin(self, instance: Instance, actions: Actions) -> None:
         tally = self.state.tally[0]
-        tally["origin"] = tally["clock"] + _TICK
-        tally["stay"] = tally["until"] = -1
+        tally["origin"] = tally["clock"] = tally["moved"] = tally["clock"] + TICK
+        tally["until"], tally["interest"] = -1, self.field.fixed_total
+        self.field.begin(self.state.threat)
         for robot in range(len(actions)):
             actions[robot] = instance.starts[robot]
-        self.advance(instance, 0, actions)
+        set_out(self.helm, self.site, self.state.fleet, actions)
+        self.observe(instance, 0, actions)
+        restart(self.state)  # the start has pay-offs, but counts in no metric
 
-    def reveal(self, instance: Instance) -> Grid:
-        return self.grid
+    def reveal(self, instance: Instance) -> Site:
+        return self.site
 
     def payoff(self, robot: int) -> Any:
-        return self.state.payoffs[robot]
+        return self.state.robots[robot]["payoff"]
 
     def choices(self, robot: int) -> int:
-        return len(self.grid.exits)
+        return self.site.choices(robot)
 
     def allows(self, robot: int, action: int) -> bool:
-        return 0 <= action < len(self.grid.exits) and self.grid.moves(action) != 0
+        return self.site.allows(robot, action)
 
     def distance(self, instance: Instance, robot: int, other: int) -> float:
-        tally = self.state.tally[0]
-        cells = self.state.trail[(tally["clock"] - tally["origin"]) // _TICK % RECENT]
-        here, there = self.grid.place(cells[robot]), self.grid.place(cells[other])
-        return math.sqrt((here[0] - there[0]) ** 2 + (here[1] - there[1]) ** 2)
+        grid, robots, fleet = self.site.grid, self.state.robots, self.state.fleet
+        cells = minus(grid.place(robots[robot]["cell"]), grid.place(robots[other]["cell"]))
+        parts, square = minus(offset(fleet, robot), offset(fleet, other)), 0.0
+        for axis in range(3):
+            square += ((cells[axis] + parts[axis] / UNIT) * self.spacing[axis]) ** 2
+        return math.sqrt(square)
+
+    def sense(self, instance: Instance, robot: int, sensed: Readings) -> None:
+        own, sight, count = self.state.robots[robot], self.site.sight, 0
+        for entry in sight.entries(own["cell"], own["lens"]):
+            index = sight.cell(own["cell"], entry)
+            sensed.cells[count] = index
+            sensed.interest[count] = self.state.cells[index]["interest"]
+            sensed.watchers[count] = self.state.cells[index]["mark"] & (TICK - 1)
+            if self.noise > 0:
+                sensed.interest[count] += self.misreading(instance, robot, index)
+            count += 1
+        sensed.used[0] = count
 
     def scene(self, out: Actions) -> None:
-        out[0] = self.state.tally[0]["peak"]
+        """Each intruder's cell, and then where each vehicle is within its own."""
+        intruders = self.state.threat.intruders
+        for index in range(len(intruders)):
+            out[index] = intruders[index]["cell"]
+        self.write_offsets(out[len(intruders) :])
+
+    def write_offsets(self, out: Any) -> None:
+        for robot in range(min(len(out) // 3, len(self.costs))):
+            keep(out[3 * robot :], offset(self.state.fleet, robot))
 
     def advance(self, instance: Instance, round: int, actions: Actions) -> None:
-        tally, trail = self.state.tally[0], self.state.trail[round % RECENT]
-        tally["clock"] = tally["origin"] + round * _TICK
-        self.move_intruder(Random(instance.key[0]), round)
-        for robot in range(len(actions)):
-            trail[robot] = actions[robot]
-        shed = self.look(actions)
-        earned, potential = self.share_out(actions)
+        carry_out(self.helm, self.site, self.state.fleet, actions)
+        shed, earned, potential = self.observe(instance, round, actions)
+        count_round(self.state, self.reachable_count - shed, earned, potential)
+        detect(self.state)
 
-        if round == 0:  # the start has pay-offs, but counts in no metric
-            tally["intruders"] = tally["unseen_rounds"] = tally["rounds_with_interest"] = 0
-            tally["error"] = tally["potential"] = tally["idleness"] = 0.0
-            tally["ages"], tally["found"] = 0, -1
-            return
-        tally["potential"] += potential
-        tally["ages"] += self.reachable_count - shed
-        tally["idleness"] += tally["ages"]
-        if tally["peak"] != NOWHERE:
-            tally["rounds_with_interest"] += 1
-            tally["error"] += 1.0 - earned / tally["interest"]
-            if tally["found"] < 0:
-                tally["intruders"] += 1
-                tally["found"] = 0
-            if self.state.cells[tally["peak"]]["mark"] > tally["clock"]:
-                tally["found"] = 1
-            tally["unseen_rounds"] += 1 - tally["found"]
+    def observe(self, instance: Instance, round: int, states: Actions) -> tuple[int, float, float]:
+        """Bring the world to a round. Return the age that cells shed, Σ u_i and φ."""
+        state, grid = self.state, self.site.grid
+        tally, trail = state.tally[0], state.trail[round % RECENT]
+        tally["clock"] = tally["origin"] + round * TICK
+        if round > tally["until"]:
+            random = Random(instance.keys[0])
+            changed, tally["until"] = self.field.advance(grid, state.threat, round, random)
+            if changed:
+                tally["moved"] = tally["clock"]
+                tally["interest"] = self.field.total(grid, state.threat)
+        for robot in range(len(states)):
+            trail[robot] = states[robot]
+        shed = self.look(states)
+        earned, potential = self.share_out()
+        if self.noise > 0:
+            self.add_noise(instance)
+        return shed, earned, potential
 
-    def move_intruder(self, random: Random, round: int) -> None:
-        tally = self.state.tally[0]
-        while round > tally["until"]:
-            tally["stay"] += 1
-            stay = self.intruder.stay(tally["stay"], random)
-            tally["peak"], tally["until"], tally["moved"] = stay.cell, stay.until, tally["clock"]
-            if stay.jumped:
-                tally["found"] = -1
-            if stay.cell != NOWHERE:
-                row, column = self.grid.place(stay.cell)
-                tally["interest"] = self.bell.total(row, column)
-
-    def refresh(self, here: int) -> None:
-        """Bring the cells in view up to date with this run and this place of the peak."""
-        tally = self.state.tally[0]
-        self.state.refreshed[here] = tally["clock"]
-        peak_row, peak_column = self.grid.place(max(tally["peak"], 0))
-        for entry in self.sight.entries(here):
-            index = self.sight.cell(here, entry)
-            cell, (row, column) = self.state.cells[index], self.grid.place(widen(index))
-            interest = self.bell.at(row - peak_row, column - peak_column)
-            cell["interest"] = 0.0 if tally["peak"] == NOWHERE else interest
-            cell["mark"] = max(cell["mark"], tally["origin"])
-
-    def look(self, actions: Actions) -> int:
+    def look(self, states: Actions) -> int:
         """Count each cell's watchers. Return the age that reachable cells shed."""
-        tally, shed = self.state.tally[0], 0
-        clock, moved = tally["clock"], tally["moved"]
-        for robot in range(len(actions)):
-            here = widen(actions[robot])
-            if self.state.refreshed[np.uint64(here)] < moved:
-                self.refresh(here)
-            for entry in self.sight.entries(here):
-                index = self.sight.cell(here, entry)
-                cell = self.state.cells[index]
+        state, sight, shed = self.state, self.site.sight, 0
+        clock, moved = state.tally[0]["clock"], state.tally[0]["moved"]
+        for robot in range(len(states)):
+            here, setting = self.site.split(widen(states[robot]))
+            own, lens = state.robots[robot], self.site.lens(robot, setting)
+            own["cell"], own["lens"] = here, lens
+            if state.refreshed[np.uint64(here)] != moved + lens:
+                state.refreshed[np.uint64(here)] = moved + lens
+                self.refresh(here, lens)
+            for entry in sight.entries(here, lens):
+                index = sight.cell(here, entry)
+                cell = state.cells[index]
                 if self.sees_only_reachable or self.reachable[index]:
-                    shed += clock - (cell["mark"] & -_TICK)
+                    shed += clock - (cell["mark"] & -TICK)
                 cell["mark"] = max(cell["mark"], clock) + 1
-        return shed // _TICK
+        return shed // TICK
 
-    def share_out(self, actions: Actions) -> tuple[float, float]:
+    def refresh(self, here: int, lens: int) -> None:
+        """Bring the cells in view up to date with this run and these places of the intruders."""
+        state, sight = self.state, self.site.sight
+        for entry in sight.entries(here, lens):
+            index = sight.cell(here, entry)
+            cell = state.cells[index]
+            cell["interest"] = self.field.at(self.site.grid, state.threat, widen(index))
+            cell["mark"] = max(cell["mark"], state.tally[0]["origin"])
+
+    def share_out(self) -> tuple[float, float]:
         """Work out each pay-off. Return their sum, and φ."""
-        earned = potential = 0.0
-        for robot in range(len(actions)):
-            here, payoff, own_potential = widen(actions[robot]), 0.0, 0.0
-            for entry in self.sight.entries(here):
-                cell = self.state.cells[self.sight.cell(here, entry)]
-                watchers = cell["mark"] & (_TICK - 1)
+        sight, earned, potential = self.site.sight, 0.0, 0.0
+        for robot in range(len(self.costs)):
+            own = self.state.robots[robot]
+            here, payoff, own_potential = own["cell"], -self.costs[robot], -self.costs[robot]
+            for entry in sight.entries(here, own["lens"]):
+                cell = self.state.cells[sight.cell(here, entry)]
+                watchers = cell["mark"] & (TICK - 1)
                 payoff += cell["interest"] * self.share[watchers]
                 own_potential += cell["interest"] * self.harmonic_share[watchers]
-            self.state.payoffs[robot] = payoff
+            own["payoff"] = payoff
             earned, potential = earned + payoff, potential + own_potential
         return earned, potential
 
-    def covered(self, round: int) -> float:
-        """Each recent cell is counted in the round that last saw it, split among its watchers."""
-        state, total = self.state, 0.0
-        for recent in range(max(round - RECENT, 0) + 1, round + 1):
-            clock = state.tally[0]["origin"] + recent * _TICK
-            for robot in range(len(state.payoffs)):
-                here = widen(state.trail[recent % RECENT, robot])
-                for entry in self.sight.entries(here):
-                    watchers = state.cells[self.sight.cell(here, entry)]["mark"] - clock
-                    total += self.share[watchers] if watchers < _TICK else 0.0
-        return math.floor(total + 0.5)
+    def add_noise(self, instance: Instance) -> None:
+        """Make each pay-off what the robot's own readings come to."""
+        sight = self.site.sight
+        for robot in range(len(self.costs)):
+            own = self.state.robots[robot]
+            for entry in sight.entries(own["cell"], own["lens"]):
+                index = sight.cell(own["cell"], entry)
+                share = self.share[self.state.cells[index]["mark"] & (TICK - 1)]
+                own["payoff"] += self.misreading(instance, robot, index) * share
+
+    def misreading(self, instance: Instance, robot: int, cell: Any) -> Any:
+        tally = self.state.tally[0]
+        round = (tally["clock"] - tally["origin"]) // TICK
+        return self.noise * Random(instance.keys[1]).fork(round).fork(robot).normal(cell)
 
     def score(self, instance: Instance, round: int, actions: Actions, out: Floats) -> None:
-        tally = self.state.tally[0]
-        present = tally["intruders"] > 0
-        out[0] = tally["error"] / tally["rounds_with_interest"] if present else math.nan
-        out[1] = tally["potential"] / round
-        out[2] = self.covered(round)
-        out[3] = tally["idleness"] / round / self.reachable_count
-        out[4] = tally["unseen_rounds"] / tally["intruders"] if present else math.nan
+        """The metrics; then each robot's state, and where each vehicle is within its cell."""
+        details = out[summarise(self.site, self.state, round, self.reachable_count, out) :]
+        for robot in range(len(actions)):
+            details[robot] = actions[robot]
+        self.write_offsets(details[len(actions) :])

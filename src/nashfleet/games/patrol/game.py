@@ -1,164 +1,189 @@
 """The patrol game as users state it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from numpy.typing import NDArray
-from pydantic import Field
+from numpy.typing import ArrayLike, NDArray
+from pydantic import Field, PlainSerializer, PlainValidator
 
-from nashfleet.core.arrays import Actions, Bools, Ints, allocate, size_of
-from nashfleet.core.errors import InputError, SettingError
-from nashfleet.core.limits import MAX_ROBOTS, MAX_ROUNDS
-from nashfleet.core.parts import AS_JSON, Part, Positive, Source, Whole, count_or_source
-from nashfleet.core.protocol import Game
+from nashfleet.core.arrays import Actions, Bools, Floats, Ints, allocate, size_of
+from nashfleet.core.errors import InputError, quote
+from nashfleet.core.limits import MAX_ROBOTS
+from nashfleet.core.parts import AS_JSON, Number, count_or_source, one_or_more
+from nashfleet.core.protocol import Floor, Game
 from nashfleet.core.random import INSTANCE, run_stream
-from nashfleet.formats.maps import cells_in, open_map
-from nashfleet.formats.tables import numbered, open_table
-from nashfleet.games.patrol.arena import Instance, Watch, state_layout
-from nashfleet.world.footprint import Disc
-from nashfleet.world.grid import make_grid
-from nashfleet.world.interest import NOWHERE, Jumps, Track, make_bell, make_track
-from nashfleet.world.regions import describe_map, label_parts, largest_part
+from nashfleet.formats.maps import OnMap
+from nashfleet.games.patrol.arena import Watch
+from nashfleet.games.patrol.floor import find_floor
+from nashfleet.games.patrol.interest import Interest
+from nashfleet.games.patrol.stage import Stage, set_stage
+from nashfleet.games.patrol.state import Instance
+from nashfleet.games.patrol.tally import METRICS
+from nashfleet.games.patrol.team import AT_RANDOM, FOOTPRINTS, Roster, part_named, under
+from nashfleet.world.footprint import Disc, Footprint
+from nashfleet.world.frame import Map
+from nashfleet.world.site import Readings, Site, readings_layout
+from nashfleet.world.vehicles import Dubins, Ideal, Underwater, Unicycle, Vehicle
 
-_JUMP_EVERY = 500
-
-
-class Peak(Part):
-    """Interest that falls off as a bell round one intruder."""
-
-    sigma: Positive = 5.0
-    """σ: the width of the bell, in cells."""
-
-    jump_every: Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)] | None = None
-    """Rounds between jumps to a random cell. Left out, and with no track: 500."""
-
-    track: Source | None = None
-    """A table of `round,row,column`: the intruder is there from that round on."""
-
-    def model_post_init(self, context: Any) -> None:
-        if self.track is None:
-            self.__dict__["jump_every"] = self.jump_every or _JUMP_EVERY
-        elif self.jump_every is not None:
-            raise SettingError(("track",), "expected either `track` or `jump_every`, not both")
-
-    def intruder(self, free: Bools, cells: Ints) -> Jumps | Track:
-        """Its path on a map, where jumps end on one of `cells`."""
-        if self.jump_every is not None:
-            return Jumps(self.jump_every, cells)
-        table = open_table(self.track, "track", ("round", "row", "column"))
-        expected = "a whole number of rounds, from 0"
-        rounds = table.numbers(table.require("round"), expected, 0, MAX_ROUNDS, whole=True).ravel()
-        order = np.argsort(rounds, kind="stable")
-        for twice in order[1:][np.diff(rounds[order]) == 0]:
-            table.refuse(twice, f"round {rounds[twice]:.0f} is given twice")
-        places = cells_in(table, free, "intruder")
-        return make_track(rounds[order].astype(np.int64), places[order], free.shape[1])
+VEHICLES: dict[str, type[Vehicle]] = {
+    "ideal": Ideal,
+    "unicycle": Unicycle,
+    "dubins": Dubins,
+    "underwater": Underwater,
+}
 
 
-class Patrol(Game):
+def _settings(parts: Any) -> Any:
+    return [part.settings() for part in parts] if isinstance(parts, list) else parts.settings()
+
+
+_Footprint = Annotated[Footprint, PlainValidator(partial(part_named, FOOTPRINTS, "shape"))]
+_Vehicle = Annotated[Vehicle, PlainValidator(partial(part_named, VEHICLES, "kind"))]
+_Cost = Annotated[Number, Field(ge=0, le=1e30)]
+
+
+class Patrol(OnMap, Game):
     """Robots move on a map, and share the interest of the cells that they see."""
 
     kind: Literal["patrol"] = "patrol"
-    metrics: ClassVar[tuple[str, ...]] = (
-        "error_index",
-        "potential",
-        "covered",
-        "idleness",
-        "detection_time",
-    )
+    metrics: ClassVar[tuple[str, ...]] = METRICS
     default_rounds: ClassVar[int] = 2000
-    scene_size: ClassVar[int] = 1
-
-    map: Source
-    """A MovingAI `.map` file; the shape of an open grid; or rows of true (free) and false."""
 
     robots: Annotated[Any, count_or_source(MAX_ROBOTS), AS_JSON]
-    """A count, placed at random; a table of `name,row,column`; or rows of `[row, column]`."""
+    """A count, placed at random; rows of `[row, column]`; or a table, in which each robot may have
+    its own `name`, place, `cost`, `period` and keys of `footprint`."""
 
-    footprint: Disc = Field(default_factory=Disc)
-    """What each robot sees."""
+    footprint: Annotated[Any, one_or_more(_Footprint, MAX_ROBOTS), PlainSerializer(_settings)] = (
+        Field(default_factory=Disc)
+    )
+    """What a robot sees: a disc, ball or camera; or a list with one for each robot."""
 
-    interest: Peak = Field(default_factory=Peak)
+    cost: Annotated[Any, one_or_more(_Cost, MAX_ROBOTS)] = 0.0
+    """f: what a robot's energy costs it in each round; or a list with one for each robot."""
+
+    vehicle: Annotated[_Vehicle, PlainSerializer(_settings)] = Field(default_factory=Ideal)
+    """How robots move: "ideal", "unicycle", "dubins" or "underwater", or a table with `kind`."""
+
+    interest: Interest = Field(default_factory=Interest)
     """What is worth seeing."""
 
-    _names: tuple[str, ...]
-    _starts: Ints | None = None
-    _main_part: Ints
-    _watch: Watch  # with a blank state
+    _stage: Stage
 
     def __init__(self, /, map: Any = None, **settings: Any) -> None:
         super().__init__(**settings, **({} if map is None else {"map": map}))
 
     def model_post_init(self, context: Any) -> None:
-        free = open_map(self.map)
-        labels = label_parts(free).ravel()
-        self._main_part = largest_part(labels)
-        self._read_robots(free)
-        starts = self._main_part[:1] if self._starts is None else self._starts
-        reachable = np.isin(labels, labels[starts], kind="table")
-        share = np.r_[0.0, 1 / np.arange(1, len(self._names) + 1)]
-        self._watch = Watch(
-            make_grid(free),
-            self.footprint.sight(free),
-            make_bell(self.interest.sigma, free),
-            self.interest.intruder(free, self._main_part),
-            reachable,
-            int(reachable.sum()),
-            self.footprint.line_of_sight or bool(reachable.sum() == free.sum()),
-            share,
-            share * share.cumsum(),
-            state_layout(
-                free.size,
-                len(self._names),
-            ),
-        )
-
-    def _read_robots(self, free: Bools) -> None:
-        if isinstance(self.robots, int):
-            self._names = numbered("robot", self.robots)
-            return
-        table = open_table(self.robots, "robots", ("row", "column"), also=("name", "x", "y"))
-        if len(table) > MAX_ROBOTS:
-            raise InputError(f"{table.source}: past the limit of {MAX_ROBOTS:,} robots")
-        self._names = table.names("robot") or numbered("robot", len(table))
-        self._starts = cells_in(table, free, "robot") @ (free.shape[1], 1)
+        roster = Roster(self.robots, self.footprint, self.cost)
+        map = self.open_map(largest_cell=roster.shortest_sight / 2)
+        team, interest = roster.on(map), self.interest.on(map)
+        with under("vehicle"):
+            vehicle = self.vehicle.on(map)
+        self._stage = set_stage(map, team, vehicle, interest)
+        self.__dict__.update(vehicle=vehicle, interest=interest)
+        # Rows that change the shape keep their own usual radius only while this one is left out.
+        alike = {type(footprint) for footprint in team.footprints} == {type(self.footprint)}
+        if alike and self.footprint.radius is None:
+            self.__dict__["footprint"] = self.footprint.on(map)
 
     @property
     def robot_names(self) -> tuple[str, ...]:
-        return self._names
+        return self._stage.team.names
+
+    @property
+    def terrain(self) -> Map:
+        """The map that is played on, with its frame."""
+        return self._stage.map
 
     @property
     def free(self) -> Bools:
-        """The map, as `[row, column]`."""
-        return self._watch.bell.free
+        """The map's cells, as `[row, column]` or `[row, column, layer]`."""
+        return self.terrain.free
+
+    @property
+    def site(self) -> Site:
+        """What every robot knows."""
+        return self._stage.watch.site
+
+    @property
+    def footprints(self) -> Sequence[Footprint]:
+        """Each robot's."""
+        return self._stage.team.footprints
+
+    @property
+    def periods(self) -> Sequence[int | str | None]:
+        """Each robot's own period, where its table gives one."""
+        return self._stage.team.periods
+
+    @property
+    def parts_with_robots(self) -> Ints:
+        """A cell in each connected part of the map in which a robot starts."""
+        return self._stage.homes
+
+    @cached_property
+    def largest_payoffs(self) -> Floats:
+        """For each robot, what it would see if each cell in its footprint had the most interest."""
+        fixed, intruders = self._stage.watch.field.fixed, len(self._stage.intruder_names)
+        return np.asarray(self._stage.most_in_view * (fixed.max(initial=0) + intruders))
+
+    def readings_layout(self) -> Readings:
+        """Room for what any robot senses, for `Learner.sensed`."""
+        return readings_layout(int(self._stage.most_in_view.max()))
+
+    @property
+    def scene_size(self) -> int:  # type: ignore[override]
+        return len(self._stage.intruder_names) + self._stage.offset_count
+
+    @property
+    def detail_size(self) -> int:
+        return len(self.robot_names) + self._stage.offset_count
 
     def working_bytes(self) -> int:
-        return size_of(self._watch.state)
+        return size_of(self._stage.watch.state)
 
     def instances(self, seed: int, runs: range) -> Instance:
-        random = run_stream(seed, np.asarray(runs)[:, None]).fork(INSTANCE)
-        if self._starts is None:
-            cells = self._main_part
-            starts = cells[random.fork(0).below(np.arange(len(self._names)), len(cells))]
-        else:
-            starts = np.tile(self._starts, (len(runs), 1))
-        return Instance(starts.astype(np.int32), random.fork(1).key)
+        stage, random = self._stage, run_stream(seed, np.asarray(runs)[:, None]).fork(INSTANCE)
+        drawn = random.fork(0).below(np.arange(len(self.robot_names)), len(stage.berths))
+        cells = np.where(stage.team.starts == AT_RANDOM, stage.berths[drawn], stage.team.starts)
+        starts = self.site.state(cells, stage.first_settings)  # type: ignore[arg-type]
+        return Instance(np.asarray(starts, np.int32), random.fork(np.array([1, 2])).key)
 
     def arena(self) -> Watch:
-        return self._watch._replace(state=allocate(self._watch.state))
+        return self._stage.watch._replace(state=allocate(self._stage.watch.state))
 
     def decode(self, actions: NDArray[Any]) -> NDArray[Any]:
-        return np.stack(np.divmod(actions, self.free.shape[1]), axis=-1)
+        return self._stage.cells(actions)
+
+    def encode(self, cell: ArrayLike, action: int = 0) -> int:
+        """The action of being in a cell, with the sensor set as it is in `action`."""
+        place = np.asarray(cell)
+        whole = place.shape == (self.free.ndim,) and place.dtype.kind in "iu"
+        if not (whole and self.terrain.is_free(place)):
+            raise InputError(f"expected a free cell of {self.terrain.source}, found {quote(cell)}")
+        index = int(np.ravel_multi_index(tuple(place), self.free.shape))
+        return self.site.state(index, self.site.split(action)[1])
+
+    def aim(self, robot: int, action: int) -> tuple[float, float]:
+        """The heading in degrees and the zoom that an action gives a robot's camera."""
+        heading, zoom = self.footprints[robot].aims()[self.site.split(action)[1]].tolist()
+        return heading, zoom
 
     def recording(self, actions: Actions, scenes: Actions) -> Mapping[str, NDArray[Any]]:
-        peaks = np.where(scenes == NOWHERE, NOWHERE, self.decode(scenes[..., 0]))
-        return {"cells": self.decode(actions), "peaks": peaks, "map": self.free}
+        return self._stage.recording(actions, scenes)
+
+    def findings(self, seed: int, details: Floats) -> dict[str, Any]:
+        return self._stage.findings(details.astype(np.int64))
+
+    def floor(self, seed: int, runs: int, rounds: int, effort: float) -> Floor:
+        keys = self.instances(seed, range(runs)).keys[:, 0].copy()
+        return find_floor(self._stage, keys, rounds, effort)
 
     def describe(self) -> dict[str, Any]:
         return {
-            "players": len(self._names),
-            **describe_map(self.free),
-            "footprint_cells": int(np.diff(self._watch.sight.starts).max()),
-            "robots": list(self._names),
+            "players": len(self.robot_names),
+            **self.terrain.describe(),
+            "footprint_cells": int(self._stage.most_in_view.max()),
+            "robots": list(self.robot_names),
+            "intruders": list(self._stage.intruder_names),
         }
