@@ -32,6 +32,7 @@ _HOMES = {
     "scenarios.inspection": ["inspect"],
     "scenarios.loading": ["load"],
     "scenarios.running": ["run"],
+    "studies.reproduction": ["reproduce"],
     "world.footprint": ["Disc"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}

@@ -26,16 +26,16 @@ class Models(NamedTuple):
 
 @kernel
 class Recipe(NamedTuple):
-    """For each error rate, `count` models. If `drawn`, noises are uniform up to those given."""
+    """For each error rate, `each` models. If `drawn`, noises are uniform up to those given."""
 
-    count: int
+    each: int
     drawn: bool
     process_noise: float
     observation_noise: float
     errors: Floats
 
     def size(self) -> int:
-        return self.count * len(self.errors)
+        return self.each * len(self.errors)
 
     def layout(self) -> Models:
         return Models._make(4 * [blank(-(-self.size() // WIDTH), WIDTH)])
@@ -43,7 +43,7 @@ class Recipe(NamedTuple):
     def draw(self, models: Models, random: Random) -> None:
         for block in range(len(models.log_weight)):
             for lane in range(WIDTH):
-                rate, n = divmod(block * WIDTH + lane, self.count)
+                rate, n = divmod(block * WIDTH + lane, self.each)
                 process = 1.0 - random.uniform(2 * n) if self.drawn else 1.0
                 observation = 1.0 - random.uniform(2 * n + 1) if self.drawn else 1.0
                 spare = rate >= len(self.errors)

@@ -6,6 +6,10 @@ import typer
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
 
+Threads = Annotated[
+    int | None, typer.Option(metavar="N", help="How many threads. Left out: one per core.")
+]
+
 Changes = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a scenario key, as in link.loss=0.3."),

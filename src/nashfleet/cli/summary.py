@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from nashfleet.cli.play_summary import describe_beliefs, describe_play
 from nashfleet.cli.terminal import columns, some_of
 
 _LONGEST_PLAN = 20
@@ -21,11 +22,18 @@ def summarise(result: dict[str, Any]) -> str:
     rows = [(name, _estimate(metric, runs)) for name, metric in result["metrics"].items()]
     if "optimum" in result:
         rows += _optimum(result["optimum"], runs)
+    if "payoffs" in result:
+        pairs = zip(result["robots"], result["payoffs"], strict=True)
+        rows.append(("payoffs", some_of([f"{name} {_figure(pay)}" for name, pay in pairs])))
     if result.get("unreachable"):
         rows.append(("unreachable", some_of(result["unreachable"])))
     lines = [heading, columns(rows)]
     if "tasks" in result and not isinstance(scenario["game"]["robots"], int):
         lines += ["who does what" + (" in the first run" if runs > 1 else ""), _plan(result)]
+    if "frequencies" in result:
+        lines += describe_play(result)
+    if "beliefs" in result:
+        lines += describe_beliefs(result)
     return "\n".join(lines)
 
 
@@ -56,7 +64,7 @@ def _estimate(metric: dict[str, Any], runs: int) -> str:
 
 
 def _figure(number: float, digits: int = 5) -> str:
-    return f"{number:,.0f}" if abs(number) >= 10 ** (digits - 1) else f"{number:,.{digits}g}"
+    return f"{number:,.0f}" if 10 ** (digits - 1) <= abs(number) < 1e15 else f"{number:,.{digits}g}"
 
 
 def _count(number: int, noun: str) -> str:

@@ -166,9 +166,21 @@ class Game(Part):
         """More keys for a result, in JSON values, from `details[run, number]`."""
         return {}
 
+    def by_run(self, details: Floats) -> dict[str, Any]:
+        """What Python users may want of `details`, as arrays with a row per run."""
+        return {}
+
     def optimum(self, seed: int, runs: int, threads: int, effort: float) -> "Optimum | None":
         """The best that a central planner could do in each run, where the game can say."""
         return None
+
+
+class Voice(NamedTuple):
+    """What one belief is about: a robot, perhaps as one type or in one stage."""
+
+    robot: int
+    name: str
+    actions: tuple[str, ...]
 
 
 class Optimum(NamedTuple):
@@ -220,6 +232,6 @@ class Learner(Part):
         """The longest note that it sends with an action."""
         return 0
 
-    def beliefs(self, game: Any, memory: Any, heard: Any) -> Mapping[str, NDArray[Any]]:
-        """What a robot believes now, for users to look at."""
+    def beliefs(self, game: Any, robot: int, memory: Any, heard: Any) -> dict[str, Any]:
+        """What a robot believes now: new arrays, and lists that label them and never change."""
         return {}

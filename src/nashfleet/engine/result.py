@@ -50,6 +50,17 @@ class Result:
         """What this kind of game reports besides its metrics, as in the JSON form."""
         return self.scenario.game.findings(self.scenario.seed, self._details)
 
+    @cached_property
+    def by_run(self) -> dict[str, Any]:
+        """Arrays behind those findings, with a row per run."""
+        return self.scenario.game.by_run(self._details)
+
+    def beliefs(self, robot: int | str, run: int = 0) -> dict[str, Any]:
+        """What a robot believed in each of the `rounds` of a run: see `Robot.beliefs`."""
+        from nashfleet.engine.replay import replay_beliefs  # which makes results of its own
+
+        return replay_beliefs(self.scenario, robot, run)
+
     def optimum(self, effort: float = 1.0) -> Optimum | None:
         """The best possible in each run, where the game can say; more `effort` proves more."""
         require_effort(effort)
@@ -60,8 +71,8 @@ class Result:
             )
         return self._optima.get(effort)
 
-    def to_json(self, effort: float = 1.0) -> dict[str, Any]:
-        """The result as JSON values. An `effort` of 0 leaves the optimum out."""
+    def to_json(self, effort: float = 1.0, beliefs: int | str | None = None) -> dict[str, Any]:
+        """The result as JSON values, with any robot's `beliefs`. No `effort`, no optimum."""
         played = self.scenario
         form = {
             "format": FORMAT,
@@ -72,6 +83,9 @@ class Result:
             "robots": list(played.game.robot_names),
             **self.findings,
         }
+        if beliefs is not None:
+            held = self.beliefs(beliefs).items()
+            form["beliefs"] = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in held}
         if optimum := self.optimum(effort):
             exact = optimum.found == optimum.bound
             reached = self.metrics[optimum.metric]

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Bytes, allocate, arrays_in
 from nashfleet.core.cache import compiled
@@ -79,10 +78,13 @@ class Robot:
         """What to do now: a task's index, −1 for none, or in a patrol `[row, column]`."""
         return self.game.decode(np.array(self._action)).tolist()
 
-    def beliefs(self) -> dict[str, NDArray[Any]]:
-        """What it believed when it last chose: `chances`, and any weights of models and types."""
-        held = self.learner.beliefs(self.game, self.memory, self.heard)
-        return {name: np.array(belief) for name, belief in held.items()}
+    def beliefs(self) -> dict[str, Any]:
+        """What it believed when it last chose.
+
+        `chances[row, action]` has a row for each entry of `about`. Filters add
+        `model_weights[row, model]`, and fixed types add `type_weights`, one for each of `types`.
+        """
+        return self.learner.beliefs(self.game, self.index, self.memory, self.heard)
 
     def step(
         self, inbox: Iterable[Message] = (), *, payoff: float | None = None, sensed: Any = None

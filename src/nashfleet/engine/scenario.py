@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, SerializeAsAny
+from pydantic import Field, PrivateAttr, SerializeAsAny
 
 from nashfleet.core.errors import SettingError
 from nashfleet.core.limits import MAX_ROUNDS, MAX_RUNS
@@ -27,7 +27,7 @@ class Scenario(Part):
     learner: SerializeAsAny[Learner]
     link: Link = Field(default_factory=Link)
 
-    _asked: dict[str, Any]
+    _asked: dict[str, Any] = PrivateAttr()
 
     def model_post_init(self, context: Any) -> None:
         self._asked = dict(self.__dict__)

@@ -34,6 +34,14 @@ def require_writable(path: Path) -> None:
         raise InputError(f"{path}: cannot be written: no permission to write in {path.parent}")
 
 
+def make_folder(path: Path) -> None:
+    """See that there is a folder."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be made a folder: {error.strerror}") from None
+
+
 @contextmanager
 def written_whole(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once the block has finished."""

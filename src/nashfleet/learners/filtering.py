@@ -48,11 +48,11 @@ class _Filtering(Hesitant):
     def _drawn(self, models: int) -> Recipe:
         return Recipe(models, True, 2 * _USUAL_NOISE, 2 * _USUAL_NOISE, self._errors())
 
-    def of_tracks(self, tracks: Any) -> dict[str, NDArray[Any]]:
+    def of_tracks(self, tracks: Any, rows: list[int]) -> dict[str, Any]:
         size = self.recipe().size()
-        *settings, logs = (array.reshape(len(array), -1)[:, :size] for array in tracks.models)
+        *settings, logs = (array.reshape(len(array), -1)[rows, :size] for array in tracks.models)
         weights = np.exp(logs) / np.exp(logs).sum(axis=1, keepdims=True)
-        return {"model_weights": weights, "models": np.stack(settings, axis=-1)}
+        return {"model_weights": weights, "models": np.stack(settings, axis=-1).tolist()}
 
 
 class _Kalman(_Filtering):

@@ -1,10 +1,7 @@
 """Learners made of a belief and a choice, and how the two are fitted to each kind of game."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal
-
-from numpy.typing import NDArray
 
 from nashfleet.beliefs.protocol import Belief
 from nashfleet.core.parts import Chance, word_or
@@ -42,8 +39,8 @@ class Responder(Learner):
         """How often it takes a message to be wrong."""
         return 0.0
 
-    def of_tracks(self, tracks: Any) -> dict[str, NDArray[Any]]:
-        """What there is to see in its tracks besides the chances, with a row for each."""
+    def of_tracks(self, tracks: Any, rows: list[int]) -> dict[str, Any]:
+        """What there is to see in some of its tracks, besides the chances."""
         return {}
 
     def suited_to(self, game: Any, link: Any) -> Learner:
@@ -71,11 +68,22 @@ class Responder(Learner):
     def note_bytes(self, game: Any) -> int:
         return ROLE_BYTES if self.sensed(game) else 0
 
-    def beliefs(self, game: Any, memory: Any, heard: Any) -> Mapping[str, NDArray[Any]]:
+    def beliefs(self, game: Any, robot: int, memory: Any, heard: Any) -> dict[str, Any]:
         types = {}
         if isinstance(policy := self.policy(game), Inferring):
-            heard, types = memory.heard, {"type_weights": policy.type_weights(memory, game.tables)}
-        return {"chances": heard.chances, **self.of_tracks(heard.tracks), **types}
+            weights = policy.type_weights(memory, game.tables)
+            doubts = {name: n for n, (of, name) in enumerate(game.traits) if of != robot and name}
+            heard = memory.heard
+            types = {"types": list(doubts), "type_weights": weights[list(doubts.values())]}
+        voices = game.voices
+        rows = [row for row, voice in enumerate(voices) if voice.robot != robot]
+        return {
+            "about": [voices[row].name for row in rows],
+            "actions": [voices[row].actions for row in rows],
+            "chances": heard.chances[rows],
+            **self.of_tracks(heard.tracks, rows),
+            **types,
+        }
 
 
 class Hesitant(Responder):

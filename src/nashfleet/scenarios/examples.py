@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from nashfleet.core.errors import InputError, quote, suggest
-from nashfleet.formats.files import read_text, written_whole
+from nashfleet.formats.files import make_folder, read_text, written_whole
 
 _FOLDER = Path(__file__).parents[1] / "examples"
 SCENARIO = "scenario.toml"
@@ -15,18 +15,24 @@ def list_examples() -> dict[str, str]:
     return {file.parent.name: read_text(file).partition("\n")[0].lstrip("# ") for file in files}
 
 
-def copy_example(name: str, into: Path) -> list[Path]:
-    """Copy an example's files into a folder. Nothing is written if one would replace other work."""
+def example_scenario(name: str) -> Path:
+    """Where an example's scenario is installed."""
     if name not in (names := list_examples()):
         raise InputError(f"there is no example {quote(name)}; {suggest(name, names)}")
-    copies = {into / file.name: file.read_bytes() for file in sorted((_FOLDER / name).iterdir())}
+    return _FOLDER / name / SCENARIO
+
+
+def copy_example(name: str, into: Path) -> list[Path]:
+    """Copy an example's files into a folder. Nothing is written if one would replace other work."""
+    files = sorted(example_scenario(name).parent.iterdir())
+    copies = {into / file.name: file.read_bytes() for file in files}
     try:
         for copy, contents in copies.items():
             if copy.exists() and copy.read_bytes() != contents:
                 raise InputError(f"{copy}: is there already, and differs; choose another folder")
-        into.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{error.filename}: cannot be written: {error.strerror}") from None
+    make_folder(into)
     for copy, contents in copies.items():
         with written_whole(copy) as file:
             file.write(contents)

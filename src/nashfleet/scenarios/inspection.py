@@ -7,6 +7,7 @@ import numpy as np
 
 from nashfleet.core.errors import InputError
 from nashfleet.formats.maps import READERS, read_map
+from nashfleet.formats.nfg import read_nfg
 from nashfleet.formats.numbers import parse_numbers
 from nashfleet.formats.recordings import read_recording
 from nashfleet.formats.tables import read_table
@@ -27,6 +28,11 @@ def inspect(path: str | Path, changes: dict[str, Any] | None = None) -> dict[str
         return {"type": "scenario", **scenario.game.describe(), "scenario": scenario.settings()}
     if changes:
         raise InputError(f"{path}: only a scenario has keys to set")
+    if suffix == ".nfg":
+        players, actions, _ = read_nfg(path)
+        counts = {"players": len(players), "actions": list(map(len, actions))}
+        names = {"robots": list(players), "action_names": list(map(list, actions))}
+        return {"type": "game", **counts, **names}
     if suffix in READERS:
         return {"type": "map", **describe_map(read_map(path))}
     if suffix in _TABLES:
@@ -35,7 +41,7 @@ def inspect(path: str | Path, changes: dict[str, Any] | None = None) -> dict[str
         contents = read_recording(path)
         shapes = {k: list(v.shape) for k, v in contents.items() if isinstance(v, np.ndarray)}
         return {"type": "recording", **contents, **shapes}
-    endings = ", ".join([".toml", *READERS, *_TABLES, ".npz"])
+    endings = ", ".join([".toml", ".nfg", *READERS, *_TABLES, ".npz"])
     raise InputError(f"{path}: expected a file that ends in one of {endings}")
 
 

@@ -5,6 +5,9 @@ from typing import Any
 from nashfleet.core.parts import Part
 from nashfleet.engine.scenario import Scenario
 from nashfleet.games.patrol.game import Peak
+from nashfleet.games.tables.cases import Case
+from nashfleet.games.tables.security import Intruder
+from nashfleet.games.tables.sequence import Step
 from nashfleet.links.link import Link
 from nashfleet.scenarios.catalogue import GAMES, LEARNERS, look_up
 from nashfleet.world.footprint import Disc
@@ -12,6 +15,9 @@ from nashfleet.world.footprint import Disc
 _PARTS: dict[str, type[Part]] = {
     "scenario": Scenario,
     **GAMES,
+    "cases": Case,
+    "intruders": Intruder,
+    "stages": Step,
     "footprint": Disc,
     "interest": Peak,
     **LEARNERS,

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,7 +35,7 @@ def share_of(flags: ArrayLike) -> Estimate:
     share, weight = float(np.ravel(flags).mean()), special.ndtri(0.975) ** 2 / np.size(flags)
     middle, half = share + weight / 2, math.sqrt(weight * (share * (1 - share) + weight / 4))
     low, high = (float(middle + sign * half) / float(1 + weight) for sign in (-1, 1))
-    return Estimate(share, max(low, 0.0), min(high, 1.0))
+    return Estimate(share, min(max(low, 0.0), share), max(min(high, 1.0), share))
 
 
 class Finding(NamedTuple):
@@ -73,6 +73,10 @@ class Bench:
     threads: int | None = None
     progress: Callable[[float], None] = lambda done: None
     """To be told the fraction done."""
+
+    def options(self) -> dict[str, Any]:
+        """The keywords for `run`."""
+        return {"seed": self.seed, "threads": self.threads}
 
 
 Experiment = Callable[[Bench], Outcome]

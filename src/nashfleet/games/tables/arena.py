@@ -109,7 +109,7 @@ class Dealer(NamedTuple):
         state.played[0], state.played[1] = case, stage
         for player in range(len(actions)):
             cell = cell * state.limits[player] + actions[player]
-            if state.referee.count(view.voice(stage, case, player), actions[player]):
+            if state.referee.note(view.voice(stage, case, player), actions[player]):
                 self.rest.disturb(round)
         if not view.fixed:
             self.deal(instance, round + 1)

@@ -11,6 +11,7 @@ from nashfleet.core.arrays import Actions, Floats, Ints, allocate, size_of
 from nashfleet.core.errors import InputError
 from nashfleet.core.limits import MAX_ROUNDS, MAX_TYPES
 from nashfleet.core.parts import Chance
+from nashfleet.core.protocol import Voice
 from nashfleet.core.random import INSTANCE, run_stream
 from nashfleet.games.settling import SETTLING_METRICS, Settles
 from nashfleet.games.tables.arena import Dealer, Instance, state_layout
@@ -76,6 +77,24 @@ class Tabular(Settles):
         return max(len(self._form.stages), *map(len, self._form.types)) > 1
 
     @property
+    def traits(self) -> list[tuple[int, str]]:
+        """For each type of each player: the player, and a label unless it has only that type."""
+        each = enumerate(zip(self.robot_names, self._form.types, strict=True))
+        return [(n, f"{name} ({t})" * (len(own) > 1)) for n, (name, own) in each for t in own]
+
+    @property
+    def voices(self) -> list[Voice]:
+        """What each row of beliefs is about."""
+        names, stages = self.robot_names, self._form.stages
+        if not self._form.fixed:
+            return [Voice(n, label or names[n], stages[0].actions[n]) for n, label in self.traits]
+        return [
+            Voice(n, f"{name} ({stage.name})" if stage.name else name, stage.actions[n])
+            for n, name in enumerate(names)
+            for stage in stages
+        ]
+
+    @property
     def has_positions(self) -> bool:
         return False
 
@@ -119,6 +138,18 @@ class Tabular(Settles):
     def findings(self, seed: int, details: Floats) -> dict[str, Any]:
         payoffs = details[:, 1 : 1 + len(self.robot_names)] / len(details)
         return self._names() | {"payoffs": payoffs.sum(axis=0).tolist()} | self._play(details)
+
+    def by_run(self, details: Floats) -> dict[str, Any]:
+        """`payoffs[run, player]`, and for each player `frequencies[run, role, action]`."""
+        played = self._played(details)
+        frequencies = [
+            np.zeros((len(details), len(roles), most))
+            for roles, most in zip(played, self._tables.counts.max(axis=0), strict=True)
+        ]
+        for own, roles in zip(frequencies, played, strict=True):
+            for n, role in enumerate(roles):
+                own[:, n, : role.frequencies.shape[1]] = role.frequencies
+        return {"payoffs": details[:, 1 : 1 + len(played)].copy(), "frequencies": frequencies}
 
     def _names(self) -> dict[str, Any]:
         form = self._form

@@ -36,7 +36,7 @@ class Referee(NamedTuple):
             certain = 1.0 if other == case else 0.0
             self.weights[other] = certain if view.fixed else view.prior[other]
 
-    def count(self, voice: int, action: int) -> bool:
+    def note(self, voice: int, action: int) -> bool:
         """Note an action, and return whether it is a change."""
         before, self.last[voice] = self.last[voice], action
         self.tallies[voice, action] += 1.0

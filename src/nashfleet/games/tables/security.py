@@ -65,7 +65,9 @@ class Security(Typed):
     penalty: Number = 1.0
     """What a catch costs the intruder."""
 
-    intruders: Annotated[list[Intruder], Field(min_length=1)] = [Intruder()]  # noqa: RUF012
+    intruders: Annotated[list[Intruder], Field(min_length=1)] = Field(
+        default_factory=lambda: [Intruder()]
+    )
     """Its types. Left out: one, which gains what the patrol loses."""
 
     def with_types(self) -> Form:

@@ -66,6 +66,11 @@ class Table(Tabular):
             actions = writing.name_actions(self.actions, players, payoffs.shape[:-1])
         return plain_form(players, actions, payoffs)
 
+    def by_run(self, details: Floats) -> dict[str, Any]:
+        """`payoffs[run, player]`, and for each player `frequencies[run, action]`."""
+        arrays = super().by_run(details)
+        return arrays | {"frequencies": [own[:, 0] for own in arrays["frequencies"]]}
+
     def _names(self) -> dict[str, Any]:
         return {"action_names": super()._names()["action_names"]}
 
