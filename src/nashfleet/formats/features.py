@@ -30,7 +30,7 @@ class Feature(NamedTuple):
 def read_features(path: Path, on_earth: bool) -> list[Feature]:
     """A file's shapes: in longitude and latitude if `on_earth`, and otherwise as they are."""
     try:
-        document = json.loads(read_text(path))
+        document = json.loads(read_text(path), parse_int=float)
         features = list(_features(document, str(path)))
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: expected JSON: {error.msg}") from None
@@ -59,12 +59,26 @@ def require_sound(feature: Feature, on_earth: bool) -> None:
         )
 
 
+def by_number(features: list[Feature], key: str) -> dict[float, list[Feature]]:
+    """Features sorted by a property that each must have."""
+    alike: dict[float, list[Feature]] = {}
+    for feature in features:
+        value = feature.properties.get(key)
+        if not isinstance(value, float) or not 0 <= value <= 1e100:
+            raise InputError(
+                f"{feature.place}: expected a property {key!r} of 0 or more, "
+                f"found {'none' if value is None else quote(value)}"
+            )
+        alike.setdefault(value, []).append(feature)
+    return alike
+
+
 def merge(features: list[Feature], frame: Frame) -> Any:
     """Features in a frame's positions as one shape of its points."""
     for feature in features:
         require_sound(feature, frame.centre is not None)
     shapes = [feature.shape for feature in features]
-    if frame.centre is None:
+    if frame.centre is None or not shapes:
         return shapely.union_all(shapes)
     middle = frame.centre[0]
 

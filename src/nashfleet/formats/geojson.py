@@ -39,11 +39,12 @@ def read_geojson(path: Path) -> Map:
         raise InputError(f"{path}: no cell is free: its polygons have no area")
 
     west, south, east, north = outline.bounds
-    cell = round_down(math.sqrt((east - west) * (north - south) / _OWN_CELLS))
-    shape = math.ceil((north - south) / cell), math.ceil((east - west) / cell)
+    box = north - south, east - west
+    cell = round_down(math.sqrt(math.prod(box) / _OWN_CELLS))
+    shape = tuple(math.ceil(side / cell) for side in box)
     require_room(shape, path)
     frame = replace(frame, cell=cell, layer=cell, origin=(west, north))
-    return Map(cells_within(outline, frame, shape), frame, str(path), outline)
+    return Map(cells_within(outline, frame, shape), frame, str(path), outline, box)
 
 
 def _middle(degrees: Floats) -> tuple[float, float]:

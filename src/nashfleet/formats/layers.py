@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Floats
-from nashfleet.core.errors import InputError, quote
+from nashfleet.core.errors import InputError
 from nashfleet.core.parts import locate
 from nashfleet.formats.rasters import IMAGE_ENDINGS, read_array, read_picture
 from nashfleet.world.frame import Map
@@ -29,7 +29,7 @@ def read_layer(source: Any, map: Map, key: str = "layer") -> Floats:
     """
     name = name_of(source, key)
     if is_geojson(source):
-        values = _paint(Path(name), map, "value", np.fmax)
+        values = _paint(Path(name), map, "value", safely=False)
     else:
         raster = _brightness(Path(name)) if _is_image(source) else _array(source)
         raster = np.nan_to_num(raster.astype(np.float64), posinf=np.inf)
@@ -37,7 +37,7 @@ def read_layer(source: Any, map: Map, key: str = "layer") -> Floats:
             at = np.argwhere(wrong)[0].tolist()
             raise InputError(f"{name}: expected 0 or more, found {raster[tuple(at)]:g} at {at}")
         values = mean(raster, _ratios(raster, map, name), map.free.shape[: raster.ndim])
-    values = np.nan_to_num(values if values.ndim == map.free.ndim else values[..., None]) * map.free
+    values = (values if values.ndim == map.free.ndim else values[..., None]) * map.free
     if not values.any():
         raise InputError(f"{name}: expected a value above 0 on some free cell of the map")
     return np.asarray(values)
@@ -49,7 +49,7 @@ def with_depth(map: Map, depth: Any) -> Map:
     if isinstance(depth, float):
         bottom = np.full(map.free.shape, depth)
     elif is_geojson(depth):
-        bottom = np.nan_to_num(_paint(Path(name), map, "depth", np.fmin))
+        bottom = _paint(Path(name), map, "depth", safely=True)
     else:
         raster = read_depths(depth)
         bottom = least(raster, _ratios(raster, map, name), map.free.shape)
@@ -121,22 +121,18 @@ def _ratios(raster: NDArray[Any], map: Map, name: str) -> Floats:
     return np.asarray(ratios)
 
 
-def _paint(path: Path, map: Map, key: str, combine: np.ufunc) -> Floats:
-    """Each feature's number `key` on the cells that it overlaps, and NaN on the others."""
-    from nashfleet.formats.features import Feature, merge, read_features
-    from nashfleet.world.shapes import cells_under
+def _paint(path: Path, map: Map, key: str, safely: bool) -> Floats:
+    """The greatest number `key` of the features on each cell, or 0.
 
-    alike: dict[float, list[Feature]] = {}
-    for feature in read_features(path, on_earth=map.frame.centre is not None):
-        value: Any = feature.properties.get(key)
-        if type(value) not in (int, float) or not 0 <= value <= 1e100:
-            raise InputError(
-                f"{feature.place}: expected a property {key!r} of 0 or more, "
-                f"found {'none' if value is None else quote(value)}"
-            )
-        alike.setdefault(float(value), []).append(feature)
-    values = np.full(map.free.shape[:2], np.nan)
-    for value, features in alike.items():
-        under = cells_under(merge(features, map.frame), map.frame, values.shape)
-        values[under] = combine(values[under], value)
+    `safely`, it is the least, and 0 on a cell that they do not wholly cover.
+    """
+    from nashfleet.formats.features import by_number, merge, read_features
+    from nashfleet.world.shapes import cells_under, cells_within
+
+    features = read_features(path, on_earth=map.frame.centre is not None)
+    values = np.zeros(map.free.shape[:2])
+    for value, alike in sorted(by_number(features, key).items(), reverse=safely):
+        values[cells_under(merge(alike, map.frame), map.frame, values.shape)] = value
+    if safely:
+        values *= cells_within(merge(features, map.frame), map.frame, values.shape)
     return values

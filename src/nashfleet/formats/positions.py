@@ -106,7 +106,7 @@ def _at_surface(given: Floats, map: Map) -> Floats:
 def _in_box(points: Floats, map: Map) -> Bools:
     """Whether points are in the box that the file covers. Water has no floor to its box."""
     original = map.original
-    level = np.nan_to_num(points[:, : original.free.ndim]).clip(-1e12, 1e12)
+    level = points[:, : original.free.ndim]
     inside = original.holds(original.frame.whole(original.frame.from_points(level)))
     return inside & (points[:, 2] >= 0) if map.frame.submerged else inside
 

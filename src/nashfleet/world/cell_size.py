@@ -11,28 +11,30 @@ from nashfleet.world.regions import label_parts
 from nashfleet.world.resampling import FEWEST_LAYERS, resample, round_down
 
 _LEAST_KEPT = 0.75  # of the main part's area; the rest is lost along the walls
-_MOST_CUT_OFF = 0.005  # of the main part's cells: crumbs behind furniture, but not a room
-_MOST_GROWTH = 100  # times the cells asked for
+MOST_CUT_OFF = 0.005  # of the main part's cells: crumbs behind furniture, but not a room
+_MOST_GROWTH = 50  # times the cells asked for, past which half of the main part will do
 _STEP = 0.85  # each size that is tried is at most this much of the last
 
 
 def resample_to_suit(original: Map, cells: int, layer: float | None, largest: float) -> Map:
-    """The coarsest map of `cells` free cells or more that keeps the main part in one piece.
+    """A map of about `cells` free cells, or as many more as keep the main part in one piece.
 
-    Where none does, it is the coarsest that keeps nearly as much of that part as any.
+    Where that takes very many, it is the coarsest that keeps nearly as much of it as any tried.
     """
     labels = label_parts(original.free)
     main = labels == np.bincount(labels.ravel())[1:].argmax() + 1
-    tried = []
+    tried, best = [], 0.0
     for cell in _sizes(original, cells, largest):
         candidate = resample(original, cell, layer)
         kept, cut_off = _losses(candidate, main)
-        if kept >= _LEAST_KEPT and cut_off <= _MOST_CUT_OFF:
+        if kept >= _LEAST_KEPT and cut_off <= MOST_CUT_OFF:
             return candidate
         tried.append((kept, candidate))
-        if candidate.floor.sum() > _MOST_GROWTH * cells * _STEP**2:
+        best = max(best, kept)
+        # Shallows are lost to the layers, which finer cells would only multiply.
+        enough = best >= 0.5 or original.bottom is not None
+        if enough and candidate.free.sum() > _MOST_GROWTH * cells:
             break
-    best = max(kept for kept, _ in tried)
     return next(candidate for kept, candidate in tried if kept >= 0.9 * best)
 
 
@@ -43,7 +45,7 @@ def _sizes(original: Map, cells: int, largest: float) -> Iterator[float]:
     if original.bottom is not None:  # deep water has more layers, so it gets fewer columns
         volume = original.bottom[original.free].sum() * own**2
         size = max(size, (volume / (FEWEST_LAYERS * cells)) ** (1 / 3))
-    size = min(size, largest)
+    size = min(size / _STEP, largest)  # a step up, since sizes are rounded down
     while size > own:
         # A whole number of pixels makes no wall thicker than it need be.
         whole = float(f"{own * math.floor(size / own + 1e-6):.12g}")

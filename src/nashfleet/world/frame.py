@@ -12,7 +12,7 @@ On a map with no units, x is the column, y the row and z the layer.
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ from nashfleet.core.limits import MAX_MAP_CELLS, require_memory
 from nashfleet.world.regions import describe_map
 
 EARTH_RADIUS = 6_371_008.8  # metres: the mean radius
+_FAR_OFF = 1e9
 
 
 @dataclass(frozen=True)
@@ -84,15 +85,14 @@ class Frame:
     def whole(self, cells: Floats) -> Ints:
         """The cells that fractions lie in. An edge goes with the greater x or y, as in ROS."""
         sign = np.array([-1 if self.metric else 1, 1, 1][: cells.shape[-1]])
-        bounded = np.nan_to_num(cells, nan=np.inf, posinf=np.inf).clip(-1e12, 1e12)
-        return np.asarray(sign * np.floor(sign * bounded + 0.5 + 1e-9), np.int64)
+        return np.asarray(sign * np.floor(sign * cells + 0.5 + 1e-9), np.int64)
 
     def project(self, positions: ArrayLike, inverse: bool = False) -> Floats:
-        """Positions as points, or the other way."""
+        """Positions as points, or the other way. What is nowhere on the Earth lands far off."""
         result = np.array(positions, np.float64)
         if self.centre is not None:
             x, y = _equal_area(*self.centre)(result[..., 0], result[..., 1], inverse=inverse)
-            result[..., 0], result[..., 1] = x, y
+            result[..., 0], result[..., 1] = np.clip((x, y), -_FAR_OFF, _FAR_OFF)
         return result
 
     def to_json(self) -> dict[str, Any]:
@@ -129,6 +129,7 @@ class Map:
     frame: Frame = Frame()
     source: str = "map"  # what messages call it
     outline: Any = None  # the exact free area as a Shapely shape of points, if it came as one
+    box: tuple[float, float] | None = None  # that shape's height and width, before any zone
     bottom: Floats | None = None  # [row, column]: the water's depth, before it is cut into layers
     resampled_from: "Map | None" = None
 
@@ -157,13 +158,11 @@ class Map:
         """The map at its file's own resolution."""
         return self.resampled_from or self
 
-    @cached_property
+    @property
     def sides(self) -> Floats:
         """The height and width of the box that the file covers."""
-        if self.original.outline is None:
-            return np.multiply(self.original.free.shape[:2], self.original.cell, dtype=np.float64)
-        _, south, east, _ = self.original.outline.bounds
-        return np.array([self.frame.origin[1] - south, east - self.frame.origin[0]])
+        original = self.original
+        return np.array(original.box or np.multiply(original.free.shape[:2], original.cell), float)
 
     @property
     def bounds(self) -> list[float]:
@@ -195,7 +194,7 @@ class Map:
     def describe(self) -> dict[str, Any]:
         """Its size, how it hangs together and where it lies, in JSON values."""
         facts = describe_map(self.free)
-        area = int(self.floor.sum()) * self.cell**2
+        area = round(int(self.floor.sum()) * self.cell**2, 8)
         facts |= {"units": self.frame.units, "cell": self.cell, "area": area}
         if self.outline is not None:
             parts = getattr(self.outline, "geoms", [self.outline])

@@ -91,7 +91,7 @@ def _fit(length: float, step: float) -> int:
 
 
 def _usual_layer(original: Map, cell: float) -> float:
-    """Cells are cubes, unless the water is too shallow for a few layers of those."""
+    """Cells are cubes, unless the water is on average too shallow for a few layers of those."""
     if original.bottom is None:
         return cell
-    return min(cell, round_down(float(original.bottom.max()) / FEWEST_LAYERS))
+    return min(cell, round_down(float(original.bottom[original.free].mean()) / FEWEST_LAYERS))

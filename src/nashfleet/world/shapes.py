@@ -10,12 +10,12 @@ from scipy import ndimage
 from nashfleet.core.arrays import Bools
 from nashfleet.world.frame import Frame
 
-_HAIR = 1e-6  # of a cell: more than rounding errors, and less than anything real
+_HAIR = 1e-7  # of a cell: more than rounding errors, and less than anything real
 
 
 def cells_within(shape: Any, frame: Frame, size: tuple[int, ...]) -> Bools:
     """The cells that lie wholly inside a shape, so that no hole is missed however thin."""
-    return _cells_that(shapely.covers, 0.5, shapely.transform(shape, frame.from_points), size)
+    return _cells_that(shapely.covers, shapely.transform(shape, frame.from_points), size)
 
 
 def cells_under(shape: Any, frame: Frame, size: tuple[int, ...]) -> Bools:
@@ -24,10 +24,10 @@ def cells_under(shape: Any, frame: Frame, size: tuple[int, ...]) -> Bools:
     # Widened, a line along the edge between two cells overlaps both instead of neither.
     thin = shapely.area(parts) <= 4 * _HAIR * shapely.length(parts)
     parts[thin] = shapely.buffer(parts[thin], 4 * _HAIR, quad_segs=1)
-    return _cells_that(shapely.intersects, 0.5 - _HAIR, shapely.union_all(parts), size)
+    return _cells_that(shapely.intersects, shapely.union_all(parts), size)
 
 
-def _cells_that(test: Callable[..., Any], half: float, shape: Any, size: tuple[int, ...]) -> Bools:
+def _cells_that(test: Callable[..., Any], shape: Any, size: tuple[int, ...]) -> Bools:
     """`test(shape, square)` for the square round each cell, with the shape's points as cells."""
     result = np.zeros(size, np.bool_)
     shape = shapely.intersection(shape, shapely.box(-1, -1, *size))
@@ -54,6 +54,6 @@ def _cells_that(test: Callable[..., Any], half: float, shape: Any, size: tuple[i
     rows, columns = np.unravel_index(samples, window.shape)
     window[:] = shapely.contains_xy(shape, rows + low[0], columns + low[1])[patches]
 
-    centres = np.argwhere(near_edge) + low
+    centres, half = np.argwhere(near_edge) + low, 0.5 - _HAIR
     window[near_edge] = test(shape, shapely.box(*(centres - half).T, *(centres + half).T))
     return result
