@@ -16,8 +16,9 @@ _HOMES = {
     "engine.robot": ["Robot"],
     "engine.scenario": ["Scenario"],
     "engine.world": ["World"],
-    "formats.maps": ["read_map"],
+    "formats.maps": ["open_map", "read_map"],
     "formats.recordings": ["read_recording"],
+    "formats.tracks": ["write_tracks"],
     "games.assignment.game": ["Assignment"],
     "games.patrol.game": ["Patrol", "Peak"],
     "games.tables.bayesian": ["Bayesian"],
@@ -34,6 +35,7 @@ _HOMES = {
     "scenarios.running": ["run"],
     "studies.reproduction": ["reproduce"],
     "world.footprint": ["Disc"],
+    "world.frame": ["Frame", "Map"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 

@@ -19,6 +19,8 @@ def summarise(result: dict[str, Any]) -> str:
         f"{_count(runs, 'run')} of {_count(scenario['rounds'], 'round')} "
         f"in {result['seconds']:.3g} s"
     )
+    if cell := scenario["game"].get("cell"):
+        heading += f", on cells of {cell:g} m"
     rows = [(name, _estimate(metric, runs)) for name, metric in result["metrics"].items()]
     if "optimum" in result:
         rows += _optimum(result["optimum"], runs)

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from nashfleet.core.errors import InputError
-from nashfleet.formats.maps import READERS, read_map
+from nashfleet.formats.maps import READERS, read_original
 from nashfleet.formats.nfg import read_nfg
 from nashfleet.formats.numbers import parse_numbers
 from nashfleet.formats.recordings import read_recording
 from nashfleet.formats.tables import read_table
-from nashfleet.world.regions import describe_map
 
 _TABLES = (".csv", ".tsv", ".txt")
 _HEADINGS = ["name", "value", "robot", "round", "row", "column", "x", "y", "task"]
@@ -34,7 +33,7 @@ def inspect(path: str | Path, changes: dict[str, Any] | None = None) -> dict[str
         names = {"robots": list(players), "action_names": list(map(list, actions))}
         return {"type": "game", **counts, **names}
     if suffix in READERS:
-        return {"type": "map", **describe_map(read_map(path))}
+        return {"type": "map", **read_original(path).describe()}
     if suffix in _TABLES:
         return {"type": "table", **_describe_table(path)}
     if suffix == ".npz":

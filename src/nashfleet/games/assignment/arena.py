@@ -80,8 +80,10 @@ class Board(NamedTuple):
         return IDLE <= action < len(self.undone)
 
     def distance(self, instance: Instance, robot: int, other: int) -> float:
-        at = instance.positions
-        return math.sqrt((at[robot, 0] - at[other, 0]) ** 2 + (at[robot, 1] - at[other, 1]) ** 2)
+        at, square = instance.positions, 0.0
+        for axis in range(at.shape[1]):
+            square += (at[robot, axis] - at[other, axis]) ** 2
+        return math.sqrt(square)
 
     def advance(self, instance: Instance, round: int, actions: Actions) -> None:
         pass

@@ -13,10 +13,12 @@ from nashfleet.core.limits import MAX_ROBOTS, MAX_ROUNDS
 from nashfleet.core.parts import AS_JSON, Part, Positive, Source, Whole, count_or_source
 from nashfleet.core.protocol import Game
 from nashfleet.core.random import INSTANCE, run_stream
-from nashfleet.formats.maps import cells_in, open_map
+from nashfleet.formats.maps import open_map
+from nashfleet.formats.positions import cells_in
 from nashfleet.formats.tables import numbered, open_table
 from nashfleet.games.patrol.arena import Instance, Watch, state_layout
 from nashfleet.world.footprint import Disc
+from nashfleet.world.frame import Map
 from nashfleet.world.grid import make_grid
 from nashfleet.world.interest import NOWHERE, Jumps, Track, make_bell, make_track
 from nashfleet.world.regions import describe_map, label_parts, largest_part
@@ -52,7 +54,7 @@ class Peak(Part):
         order = np.argsort(rounds, kind="stable")
         for twice in order[1:][np.diff(rounds[order]) == 0]:
             table.refuse(twice, f"round {rounds[twice]:.0f} is given twice")
-        places = cells_in(table, free, "intruder")
+        places = cells_in(table, Map(free), "intruder")
         return make_track(rounds[order].astype(np.int64), places[order], free.shape[1])
 
 
@@ -91,7 +93,7 @@ class Patrol(Game):
         super().__init__(**settings, **({} if map is None else {"map": map}))
 
     def model_post_init(self, context: Any) -> None:
-        free = open_map(self.map)
+        free = open_map(self.map).free
         labels = label_parts(free).ravel()
         self._main_part = largest_part(labels)
         self._read_robots(free)
@@ -122,7 +124,7 @@ class Patrol(Game):
         if len(table) > MAX_ROBOTS:
             raise InputError(f"{table.source}: past the limit of {MAX_ROBOTS:,} robots")
         self._names = table.names("robot") or numbered("robot", len(table))
-        self._starts = cells_in(table, free, "robot") @ (free.shape[1], 1)
+        self._starts = cells_in(table, Map(free), "robot") @ (free.shape[1], 1)
 
     @property
     def robot_names(self) -> tuple[str, ...]:
