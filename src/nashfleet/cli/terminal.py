@@ -25,11 +25,21 @@ def some_of(items: list[Any], most: int = 8) -> str:
     return ", ".join(map(str, items[:most])) + more
 
 
+_said: set[str] = set()
+
+
+def _is_new(record: logging.LogRecord) -> bool:
+    known = len(_said)
+    _said.add(record.getMessage())
+    return len(_said) > known
+
+
 @contextmanager
 def watching() -> Iterator[Callable[[float], None] | None]:
     """Show the package's notices, and on a terminal give a function that shows progress."""
     logging.basicConfig(format="nashfleet: %(message)s")
     logging.getLogger("nashfleet").setLevel(logging.INFO)
+    logging.getLogger("nashfleet").addFilter(_is_new)
     if not sys.stderr.isatty():
         yield None
         return

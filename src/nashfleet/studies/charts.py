@@ -24,7 +24,7 @@ def save_chart(path: Path, outcome: Outcome) -> None:
     across = -(-count // down)
     width = max(4.8 * across, 6.4)
     figure = Figure(figsize=(width, 3.8 * down + 0.5), layout="constrained")
-    caption = f"{outcome.setting[0].upper()}{outcome.setting[1:]}. Intervals are 95%."
+    caption = f"{outcome.setting}; 95% confidence intervals"
     figure.supxlabel(textwrap.fill(caption, int(15 * width)), fontsize=8, color="0.35")
     for place, panel in enumerate(outcome.panels, 1):
         _draw(figure.add_subplot(down, across, place), panel)

@@ -75,10 +75,11 @@ def security(bench: Bench) -> Outcome:
     """A patrol against an intruder who is of type A with chance 0.9."""
     scenario, runs = load(example_scenario("security")), 50
     lengths = [100, 300, 1000, 3000, 10_000, 30_000, 100_000]
-    distances, gains = {}, {}
+    distances, gains, shares = {}, {}, {}
     for name in ("mmaf", "ekf", "async-br", "fp"):
         results = [run(scenario, name, rounds=n, runs=runs, **bench.options()) for n in lengths]
-        firsts = (np.hstack(result.by_run["frequencies"])[..., 0] for result in results)
+        firsts = [np.hstack(result.by_run["frequencies"])[..., 0] for result in results]
+        shares[name] = ", ".join(f"{share:.3f}" for share in firsts[-1].mean(axis=0))
         distances[name] = [mean_of(abs(first - _SECURITY_ANSWER).max(axis=1)) for first in firsts]
         gains[name] = [mean_of(result.metrics["exploitability"]) for result in results]
         bench.progress(len(gains) / 4)
@@ -86,7 +87,7 @@ def security(bench: Bench) -> Outcome:
     findings = []
     for name, nears in (("mmaf", True), ("ekf", False), ("async-br", False)):
         off, claim = distances[name][-1], "nears" if nears else "does not near"
-        ours = f"its furthest frequency is off by {off}; fp's by {distances['fp'][-1]:.2g}"
+        ours = f"frequencies {shares[name]}, the furthest off by {off}; fp has {shares['fp']}"
         agrees = off.high < _NEAR if nears else off.low > _NEAR
         findings.append(Finding(f"{name} {claim} the equilibrium", ours, agrees))
     panels = [
@@ -102,7 +103,8 @@ def security(bench: Bench) -> Outcome:
         Panel("Exploitability", "rounds", "pay-off", lengths, gains, True, True),
     ]
     setting = (
-        f"drawn types, {runs} runs, judged after 100,000 rounds; within {_NEAR} counts as near"
+        f"drawn types, {runs} runs of 100,000 rounds; the frequencies of area 1 for A and for B, "
+        f"and of route 1-2, are near within {_NEAR} of 0.406, 0 and 0.583"
     )
     return Outcome(setting, findings, panels)
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from nashfleet.core.arrays import Actions, Floats
 from nashfleet.core.jit import kernel
 from nashfleet.core.protocol import IDLE
+from nashfleet.games.settling import Rest
 
 _NO_GAIN = 1 + 1e-12  # a smaller ratio of pay-offs is rounding
 
@@ -62,10 +63,13 @@ class Board(NamedTuple):
 
     undone: Floats  # [task]
     undone_by_others: Floats  # [robot]: the chance that no other robot does its task
+    last: Actions  # [robot]
+    rest: Rest
 
     def begin(self, instance: Instance, actions: Actions) -> None:
         for robot in range(len(actions)):
-            actions[robot] = IDLE
+            actions[robot] = self.last[robot] = IDLE
+        self.rest.disturb(1)
 
     def reveal(self, instance: Instance) -> Tasks:
         return Tasks(instance.success, instance.values)
@@ -85,13 +89,27 @@ class Board(NamedTuple):
             square += (at[robot, axis] - at[other, axis]) ** 2
         return math.sqrt(square)
 
-    def advance(self, instance: Instance, round: int, actions: Actions) -> None:
-        pass
+    def advance(self, instance: Instance, round: int, actions: Actions) -> bool:
+        for robot in range(len(actions)):
+            if actions[robot] != self.last[robot]:
+                self.last[robot] = actions[robot]
+                self.rest.disturb(round)
+        return self.rest.may_stop(round) and self.largest_gain(instance, actions) == 0
 
     def scene(self, out: Actions) -> None:
         pass
 
     def score(self, instance: Instance, round: int, actions: Actions, out: Floats) -> None:
+        gain, value, total = self.largest_gain(instance, actions), 0.0, 0.0
+        for task in range(len(instance.values)):
+            value += instance.values[task] * (1.0 - self.undone[task])
+            total += instance.values[task]
+        out[0], out[1], out[2], out[3] = value, value / total, 1.0 if gain == 0 else 0.0, gain
+        settled = gain == 0 and self.rest.has_lasted(round)
+        out[4], out[5] = (1.0, float(self.rest.since[0])) if settled else (0.0, math.nan)
+
+    def largest_gain(self, instance: Instance, actions: Actions) -> float:
+        """The most that one robot could add by changing alone. This also fills `undone`."""
         success, values = instance.success, instance.values
         robots = len(actions)
         for robot in range(robots):
@@ -106,16 +124,13 @@ class Board(NamedTuple):
                     self.undone_by_others[robot] *= self.undone[taken]
                     self.undone[taken] *= 1.0 - success[robot, taken]
 
-        value = total = 0.0
-        for task in range(len(values)):
-            value += values[task] * (1.0 - self.undone[task])
-            total += values[task]
-        settled = True
+        gain = 0.0
         for robot in range(robots):
             taken, adds = actions[robot], 0.0
             if taken != IDLE:
                 adds = values[taken] * success[robot, taken] * self.undone_by_others[robot]
             for task in range(len(values)):
-                if values[task] * success[robot, task] * self.undone[task] > adds * _NO_GAIN:
-                    settled = False
-        out[0], out[1], out[2] = value, value / total, 1.0 if settled else 0.0
+                instead = values[task] * success[robot, task] * self.undone[task]
+                if instead > adds * _NO_GAIN:
+                    gain = max(gain, instead - adds)
+        return gain

@@ -8,23 +8,30 @@ from nashfleet.core.arrays import Floats, allocate, blank
 from nashfleet.core.errors import InputError, SettingError
 from nashfleet.core.limits import MAX_ROBOTS, MAX_TASKS, require_memory
 from nashfleet.core.parts import AS_JSON, Positive, Source, count_or_source
-from nashfleet.core.protocol import Game, Optimum
+from nashfleet.core.protocol import Optimum, Voice
 from nashfleet.core.random import INSTANCE, run_stream
 from nashfleet.formats.maps import OnMap
 from nashfleet.games.assignment.arena import Board, Instance
 from nashfleet.games.assignment.ground import Ground, Plane, Terrain
 from nashfleet.games.assignment.optimum import solve_all
 from nashfleet.games.assignment.tables import Sites, read_robots, read_success, read_tasks
+from nashfleet.games.settling import SETTLING_METRICS, Settles
 from nashfleet.world.frame import Map
 
 _TOP_VALUE = 10.0
 
 
-class Assignment(OnMap, Game):
+class Assignment(OnMap, Settles):
     """Each robot takes one task. Several may share one, and each succeeds with its own chance."""
 
     kind: Literal["assignment"] = "assignment"
-    metrics: ClassVar[tuple[str, ...]] = ("value", "reward", "equilibrium")
+    metrics: ClassVar[tuple[str, ...]] = (
+        "value",
+        "reward",
+        "equilibrium",
+        "exploitability",
+        *SETTLING_METRICS,
+    )
     default_rounds: ClassVar[int] = 20
     usual_cells: ClassVar[int] = 20_000  # more than a patrol's, for the sake of true distances
 
@@ -100,6 +107,11 @@ class Assignment(OnMap, Game):
         return len(self.task_names)
 
     @property
+    def voices(self) -> list[Voice]:
+        """What each row of beliefs is about."""
+        return [Voice(n, name, self.task_names) for n, name in enumerate(self.robot_names)]
+
+    @property
     def has_positions(self) -> bool:
         return self.success is None
 
@@ -140,7 +152,9 @@ class Assignment(OnMap, Game):
         return np.maximum(np.subtract(1, chances, out=chances), 0, out=chances)
 
     def arena(self) -> Board:
-        return allocate(Board(blank(self.action_count), blank(len(self.robot_names))))
+        robots = len(self.robot_names)
+        room = blank(self.action_count), blank(robots), blank(robots, dtype=np.int32)
+        return allocate(Board(*room, self.rest()))
 
     def describe(self) -> dict[str, Any]:
         robots = len(self.robot_names)
