@@ -2,7 +2,7 @@
 
 A search from a cell v finds its eccentricity e(v), and bounds every other: e(w) ≤ e(v) + d(v, w).
 Searching in turn from central cells and from those with the highest bound soon makes the highest
-bound meet an eccentricity (Takes and Kosters 2011).
+bound meet an eccentricity.
 """
 
 import numpy as np

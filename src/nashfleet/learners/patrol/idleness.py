@@ -67,6 +67,7 @@ class Idleness(Nearby):
     """A baseline: sweeps the map, whatever the interest."""
 
     name: Literal["idleness"] = "idleness"
+    beyond_sight: ClassVar[int] = 4
     span: ClassVar[dict[int, int]] = {2: 256, 3: 32}
 
     def policy(self, game: Any) -> Sweeper:

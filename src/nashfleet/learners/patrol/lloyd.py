@@ -26,6 +26,7 @@ from nashfleet.world.search import FAR, Search, beside, flood, moves_away, searc
 from nashfleet.world.site import Readings, Site
 
 _NOTE_BYTES = 8
+_MOST_RIVALS = 256  # near teammates that count: more would be several to a cell
 _OCTAVE = 2**20  # a mean is sent as its logarithm, in so many steps to a doubling
 _TINY = 2.0**-1000  # the least mean that is sent, and the least weight of a cell
 
@@ -123,7 +124,9 @@ class Centring(NamedTuple):
             if robot == turn.robot or turn.round - round > self.lasts:
                 continue
             away = minus(grid.place(site.split(state)[0]), here)
-            if max(abs(away[0]), abs(away[1]), abs(away[2])) <= 2 * self.depth:
+            if max(abs(away[0]), abs(away[1]), abs(away[2])) <= 2 * self.depth and rivals < len(
+                memory.rivals
+            ):
                 # Dated a round back, a report never replaces the robot's own exact reading.
                 memory.recall.learn_view(site, robot, state, round - 1, heard.means[robot])
                 keep(memory.rivals[rivals], away)
@@ -194,6 +197,7 @@ class Lloyd(Nearby):
 
     name: Literal["lloyd"] = "lloyd"
     hears_alike: ClassVar[bool] = True
+    beyond_sight: ClassVar[int] = 1
 
     lasts: Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)] = 100
     """For how many rounds a reading or a report counts."""
@@ -203,7 +207,7 @@ class Lloyd(Nearby):
 
     def memory(self, game: Any) -> Memory:
         shape, depth = game.free.shape, self.depth(game)
-        rivals = blank(len(game.robot_names), 4, dtype=np.int32)
+        rivals = blank(min(len(game.robot_names), _MOST_RIVALS), 4, dtype=np.int32)
         recall = recall_layout(shape, (8 if len(shape) == 2 else 4) * depth)
         search = search_layout(shape, depth)
         return Memory(recall, search, blank(len(search.queue)), rivals, blank(2))

@@ -10,24 +10,23 @@ from nashfleet.world.search import FAR, Search, moves_away, spot_of, way_back
 from nashfleet.world.site import Site
 from nashfleet.world.steering import DETOUR
 
-_BEYOND_SIGHT = {2: 6, 3: 3}  # cells, by the number of axes
-
 
 class Nearby(Learner):
     plays: ClassVar[tuple[str, ...]] = ("patrol",)
+    beyond_sight: ClassVar[int]  # cells that `reach` adds to the radius, if it is left out
 
     reach: Positive | None = None
-    """How far round itself a robot considers cells. Left out: some cells beyond its sight."""
+    """How far round itself a robot considers cells. Left out: a little beyond its sight."""
 
     def suited_to(self, game: Any, link: Any) -> Learner:
         super().suited_to(game, link)
         sight = max(footprint.radius for footprint in game.footprints)
-        usual = sight + _BEYOND_SIGHT[game.free.ndim] * game.terrain.cell
+        usual = sight + self.beyond_sight * game.terrain.cell
         return self.model_copy(update={"reach": self.reach or usual})
 
     def depth(self, game: Any) -> int:
         """`reach` in moves."""
-        return int(math.ceil(min(self.reach / game.terrain.cell, game.free.size) - 1e-9) or 1)
+        return max(math.ceil(min(self.reach / game.terrain.cell, game.free.size) - 1e-9), 1)
 
 
 @jitable

@@ -28,6 +28,7 @@ from nashfleet.world.site import Site
 AUTO = 0
 """In place of a period: the robot chooses its own."""
 
+_HALVE, _DOUBLE = 0.8, 0.04  # the chances that an experiment does so to its own period
 _NONE = 2**40  # in place of a state or its rank
 
 _LAP = np.dtype(
@@ -141,9 +142,11 @@ def _gain(lap: np.void) -> float:
 
 @jitable
 def _vary(period: int, longest: int, random: Random) -> int:
-    """Half the period, the same or double."""
+    """Half the period, the same or double. Long tours learn slowly, so they must earn a place."""
     draw = random.uniform(0)
-    return max(period // 2, 1) if draw < 0.5 else min(2 * period, longest) if draw > 0.9 else period
+    if draw < _HALVE:
+        return max(period // 2, 1)
+    return min(2 * period, longest) if draw < _HALVE + _DOUBLE else period
 
 
 @jitable
