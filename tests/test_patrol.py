@@ -1,119 +1,135 @@
-import itertools
-import math
-from collections import Counter
-from fractions import Fraction
+"""The game: what robots see, what it pays, and the metrics."""
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import ndimage
+from plain_patrol import (
+    SEEDS,
+    cells_of,
+    in_view,
+    listed,
+    maps,
+    neighbours,
+    outcome,
+    plain_metrics,
+    states_of,
+    teams,
+)
+from scipy import ndimage, sparse
 
 import nashfleet as nf
-from benchmarks import patrol_numba
-from nashfleet.core.random import CHOICE, run_stream
+from nashfleet.world.diameter import diameter
+from nashfleet.world.grid import make_grid
 
-SEEDS = st.integers(0, 2**32)
-DISCS = st.builds(
-    nf.Disc, radius=st.sampled_from([0, 1, 1.5, 2, 3, 5.2]), line_of_sight=st.booleans()
+
+def metrics_of(result, run=0):
+    return [values[run] for values in result.metrics.values()]
+
+
+@given(maps(), teams(2), st.sampled_from([1, 0.5]), st.data())
+def test_footprints_equal_exact_geometry(free, team, layer, data):
+    units = {"resolution": 1, "cell": 1, "layer": layer} if free.ndim == 3 else {}
+    game = nf.Patrol(free, robots=len(team), footprint=team, **units)
+    site = game.site
+    for robot, sensor in enumerate(team):
+        for state in data.draw(st.lists(st.sampled_from(states_of(game, robot)), max_size=6)):
+            (here, setting), place = site.split(state), tuple(game.decode(np.array(state)).tolist())
+            entries = site.sight.entries(here, site.lens(robot, setting))
+            seen = game.decode(np.array([site.sight.cell(here, n) for n in entries], int))
+            expected = in_view(
+                game.free, sensor, place, *game.aim(robot, state), game.terrain.spacing
+            )
+            assert sorted(listed(seen)) == sorted(expected)
+
+
+def test_a_camera_points_clockwise_from_the_top_and_farther_is_narrower():
+    def seen(zoom):
+        camera = nf.Camera(radius=4, angle=90, zooms=3, heading=90, zoom=zoom)
+        game = nf.Patrol([9, 9], robots=[[4, 4]], footprint=camera)
+        readings = nf.World(game).sensed(0, nf.Lloyd())
+        return set(listed(game.decode(readings.cells[: readings.used[0]]) - 4))
+
+    assert seen(0) == {(0, 0), (0, 1), (0, 2), (-1, 1), (1, 1)}
+    assert seen(2) == {(0, column) for column in range(5)}
+
+
+@given(maps())
+def test_moves_cut_no_corner_and_are_reversible(free):
+    grid, number = make_grid(free), lambda cell: int(np.ravel_multi_index(cell, free.shape))
+    for cell in cells_of(free):
+        here, moves = number(cell), grid.moves(number(cell))
+        ends = [grid.after(here, move) for move in range(3**free.ndim) if moves >> move & 1]
+        assert ends == list(map(number, neighbours(free, cell)))
+        assert all(grid.after(end, grid.move_to(end, here)) == here for end in ends)
+
+
+@given(maps())
+def test_the_diameter_is_the_longest_of_the_shortest_paths(free):
+    cells = cells_of(free)
+    beside = [neighbours(free, cell) for cell in cells]
+    joined = sparse.csr_matrix([[cell in near for cell in cells] for near in beside])
+    distances = sparse.csgraph.shortest_path(joined, unweighted=True)
+    part = np.isfinite(distances[0])
+    assert diameter(make_grid(free), free.argmax()) == distances[part][:, part].max()
+
+
+INTERESTS = st.fixed_dictionaries(
+    {"sigma": st.just(1.5), "jump_every": st.integers(1, 30), "intruders": st.integers(1, 3)},
+    optional={"speed": st.sampled_from([0.3, 2]), "visit": st.sampled_from([1, 8])},
 )
 
 
-@st.composite
-def maps(draw):
-    shape, walls = (draw(st.integers(1, 9)), draw(st.integers(1, 9))), draw(st.floats(0, 0.45))
-    free = np.random.default_rng(draw(SEEDS)).random(shape) >= walls
-    free[shape[0] // 2, shape[1] // 2] = True
-    return free
+@given(maps(), teams(4), INTERESTS, st.booleans(), st.integers(1, 40), SEEDS)
+def test_metrics_recomputed_from_a_recording_are_the_same(free, team, keys, rich, rounds, seed):
+    if rich:
+        layer = np.random.default_rng(seed).random(free.shape)
+        guard = {"at": [side // 2 for side in free.shape], "radius": 1.5}
+        keys |= {"layers": layer, "guard": guard, "noise": 0.3}
+    cost = 0.25 * rich
+    game = nf.Patrol(free, robots=len(team), footprint=team, interest=keys, cost=cost)
+    learner = nf.TDHSL(exploration=0.5)
+    result = nf.run(game, learner, rounds=rounds, runs=2, seed=seed, threads=1, record=True)
+    jumps = range(1, rounds + 1, keys["jump_every"])
+    expected = plain_metrics(game, result.recording, 1, jumps, cost * len(team))
+    assert metrics_of(result, 1) == pytest.approx(expected, abs=1e-9, nan_ok=True)
 
-
-def cells_of(free):
-    return [tuple(cell) for cell in np.argwhere(free).tolist()]
-
-
-def touches(a, b, wall):
-    """Whether the segment from a to b meets the closed square of a cell, by clipping it."""
-    first, last = Fraction(0), Fraction(1)
-    for start, end, middle in zip(a, b, wall, strict=True):
-        if start == end:
-            if start != middle:
-                return False
-        else:
-            ends = [Fraction(2 * (middle - start) + side, 2 * (end - start)) for side in (-1, 1)]
-            first, last = max(first, min(ends)), min(last, max(ends))
-    return first <= last
-
-
-def footprint(free, disc, here):
-    walls = cells_of(~free) if disc.line_of_sight else []
-    near = [cell for cell in cells_of(free) if math.dist(here, cell) <= disc.radius]
-    return {cell for cell in near if not any(touches(here, cell, wall) for wall in walls)}
-
-
-def neighbours(free, cell):
-    """In reading order, and with the cell itself."""
-    open_cells, (row, column) = set(cells_of(free)), cell
-    block = itertools.product(range(row - 1, row + 2), range(column - 1, column + 2))
-    return [(r, c) for r, c in block if {(r, c), (row, c), (r, column)} <= open_cells]
-
-
-def interest(cell, peak, sigma):
-    return math.exp(-(math.dist(cell, peak) ** 2) / (2 * sigma**2))
-
-
-def plain_metrics(game, cells, peaks, appearances):
-    free, sigma = game.free, game.interest.sigma
-    views = {
-        c: footprint(free, game.footprint, c)
-        for c in set(map(tuple, cells.reshape(-1, 2).tolist()))
-    }
-    parts = ndimage.label(free)[0]
-    last_seen = dict.fromkeys(cells_of(np.isin(parts, parts[tuple(cells[0].T)])), 0)
-    errors, potentials, ages, waits, recent = [], [], [], [], set()
-    for round in range(1, len(cells)):
-        peak = tuple(peaks[round])
-        watchers = Counter(q for cell in cells[round].tolist() for q in views[tuple(cell)])
-        last_seen.update({q: round for q in watchers if q in last_seen})
-        ages.append(np.mean([round - last for last in last_seen.values()]))
-        if round > len(cells) - 1 - 20:
-            recent |= watchers.keys()
-        if round in appearances:
-            waits.append(0)
-            found = False
-        if not waits:
-            potentials.append(0)
-            continue
-        worth = {q: interest(q, peak, sigma) for q in cells_of(free)}
-        errors.append(1 - sum(worth[q] for q in watchers) / sum(worth.values()))
-        potentials.append(sum(worth[q] / k for q, n in watchers.items() for k in range(1, n + 1)))
-        found |= peak in watchers
-        waits[-1] += not found
-    return [np.mean(errors), np.mean(potentials), len(recent), np.mean(ages), np.mean(waits)]
-
-
-@given(maps(), DISCS)
-def test_footprints_equal_exact_geometry(free, disc):
-    sight, columns = disc.sight(free), free.shape[1]
-    for row, column in cells_of(free)[::3]:
-        here = row * columns + column
-        seen = [divmod(int(sight.cell(here, entry)), columns) for entry in sight.entries(here)]
-        assert sorted(seen) == sorted(footprint(free, disc, (row, column)))
-
-
-@given(maps(), DISCS, st.integers(1, 5), st.integers(1, 50), st.integers(1, 30), SEEDS)
-def test_metrics_recomputed_from_a_recording_are_the_same(free, disc, robots, rounds, every, seed):
-    game = nf.Patrol(
-        free, robots=robots, footprint=disc, interest=nf.Interest(sigma=1.5, jump_every=every)
-    )
-    result = nf.run(
-        game, nf.TDHSL(exploration=0.5), rounds=rounds, runs=2, seed=seed, threads=1, record=True
-    )
-    cells, peaks = result.recording["cells"][1], result.recording["peaks"][1]
-    expected = plain_metrics(game, cells, peaks, range(1, rounds + 1, every))
-    assert [values[1] for values in result.metrics.values()] == pytest.approx(expected, abs=1e-9)
+    peaks = result.recording["peaks"][1].reshape(-1, free.ndim)
+    drawn = np.vstack([result.recording["cells"][1, 0], peaks[peaks[:, 0] >= 0]])
     parts = ndimage.label(free)[0]
     sizes = np.bincount(parts.ravel())
-    assert set(sizes[parts[tuple(np.vstack([cells[0], peaks]).T)]]) == {sizes[1:].max()}
+    assert free[tuple(drawn.T)].all()
+    assert set(sizes[parts[tuple(drawn.T)]]) == {sizes[1:].max()}
+
+
+@given(maps(), teams(4), st.integers(1, 3), st.data())
+def test_a_lone_change_of_state_or_tour_changes_payoff_and_potential_equally(
+    free, team, period, data
+):
+    costs = [0.1 * robot + 0.2 for robot in range(len(team))]
+    game = nf.Patrol(free, robots=len(team), footprint=team, cost=costs, interest={"intruders": 2})
+    states = [st.sampled_from(states_of(game, robot)) for robot in range(len(team))]
+    steps = [data.draw(st.tuples(*states)) for _ in range(period)]
+    changed = [(data.draw(states[0]), *step[1:]) for step in steps]
+    before, after = (sum(outcome(game, step) for step in tours) for tours in (steps, changed))
+    assert after[0] - before[0] == pytest.approx(after[-1] - before[-1], abs=1e-9)
+
+
+def test_a_robot_that_stands_still_has_metrics_in_closed_form():
+    interest = nf.Interest(sigma=1, track=[[0, 0, 4]])
+    game = nf.Patrol([1, 5], robots=[[0, 0]], footprint=nf.Disc(radius=1), interest=interest)
+    worth = np.exp(-0.5 * np.arange(5) ** 2)
+    expected = [worth[:3].sum() / worth.sum(), worth[3:].sum(), 2, 3 / 5 * 5.5, 10]
+    assert metrics_of(nf.run(game, nf.DHSL(exploration=0), rounds=10)) == pytest.approx(expected)
+
+
+def test_a_guard_zone_and_layers_add_up_with_no_intruder():
+    guard, layer = nf.Guard(at=[0, 3], radius=1, weight=2), np.array([[1.0, 0, 0, 0, 4]])
+    interest = nf.Interest(intruders=0, guard=guard, layers=[nf.Layer(values=layer, weight=0.5)])
+    game = nf.Patrol([1, 5], robots=[[0, 1]], footprint=nf.Disc(radius=1), interest=interest)
+    result = nf.run(game, nf.DHSL(exploration=0), rounds=3, record=True)
+    assert result.recording["fixed_interest"].tolist() == [[0.5, 0, 2, 2, 4]]
+    assert metrics_of(result) == pytest.approx([6 / 8.5, 2.5, 3, 0.8, np.nan], nan_ok=True)
 
 
 def test_a_track_may_start_late_and_a_walking_intruder_is_one_intruder():
@@ -122,91 +138,57 @@ def test_a_track_may_start_late_and_a_walking_intruder_is_one_intruder():
     track = [[5, 0, 0], [12, 1, 1], [13, 1, 2], [30, 8, 11], [20, 4, 4]]
     game = nf.Patrol(free, robots=[[4, 3], [0, 10]], interest=nf.Interest(sigma=2, track=track))
     result = nf.run(game, nf.TDHSL(), rounds=45, record=True)
-    cells, peaks = result.recording["cells"][0], result.recording["peaks"][0]
-    assert cells[0].tolist() == [[4, 3], [0, 10]]
-    assert peaks[[4, 5, 11, 12, 29, 45]].tolist() == [
-        [-1, -1],
-        [0, 0],
-        [0, 0],
-        [1, 1],
-        [4, 4],
-        [8, 11],
-    ]
-    expected = plain_metrics(game, cells, peaks, {5, 20, 30})
-    assert [values[0] for values in result.metrics.values()] == pytest.approx(expected)
-    assert nf.run(game, rounds=4).to_json()["metrics"]["error_index"]["values"] == [None]
+    assert listed(result.recording["cells"][0, 0]) == [(4, 3), (0, 10)]
+    peaks = listed(result.recording["peaks"][0, [4, 5, 11, 12, 29, 45], 0])
+    assert peaks == [(-1, -1), (0, 0), (0, 0), (1, 1), (4, 4), (8, 11)]
+    assert metrics_of(result) == pytest.approx(plain_metrics(game, result.recording, 0, {20, 30}))
+    early = nf.run(game, "dhsl", rounds=4).to_json()
+    assert early["metrics"]["error_index"]["values"] == early["floor"]["values"] == [None]
 
 
-def test_a_robot_that_stands_still_has_metrics_in_closed_form():
-    peak = nf.Interest(sigma=1, track=[[0, 0, 4]])
-    game = nf.Patrol([1, 5], robots=[[0, 0]], footprint=nf.Disc(radius=1), interest=peak)
-    metrics = nf.run(game, nf.DHSL(exploration=0), rounds=10).metrics
-    worth = np.exp(-0.5 * np.arange(5) ** 2)
-    expected = [worth[:3].sum() / worth.sum(), worth[3:].sum(), 2, 3 / 5 * 5.5, 10]
-    assert [values[0] for values in metrics.values()] == pytest.approx(expected)
+def test_tracks_of_several_intruders_that_glide_leave_and_return(write):
+    rows = "a,0,0,0\nb,2,5,5\na,8,0,4\nb,4,,\na,9,,\nb,7,5,1\nb,9,1,1\n"
+    interest = {"track": write("t.csv", "name,round,row,column\n" + rows), "interpolate": True}
+    game = nf.Patrol([6, 6], robots=2, interest=interest)
+    result = nf.run(game, "dhsl", rounds=10, record=True)
+    peaks = result.recording["peaks"][0]
+    assert result.recording["intruders"].tolist() == ["a", "b"]
+    assert peaks[:, 0, 1].tolist() == [0, 0, 1, 1, 2, 2, 3, 3, 4, -1, -1]
+    assert peaks[:, 1, 0].tolist() == [-1, -1, 5, 5, -1, -1, -1, 5, 3, 1, 1]
+    assert metrics_of(result) == pytest.approx(plain_metrics(game, result.recording, 0, ()))
 
 
-@given(maps(), DISCS, st.data())
-def test_a_lone_move_changes_payoff_and_potential_equally(free, disc, data):
-    somewhere = st.sampled_from(cells_of(free))
-    team, peak = data.draw(st.lists(somewhere, min_size=1, max_size=5)), data.draw(somewhere)
-    game = nf.Patrol(free, robots=team, footprint=disc, interest=nf.Interest(track=[[0, *peak]]))
-
-    def payoff_and_potential(places):
-        world = nf.World(game)
-        world.step([nf.Message(i, 1, r * free.shape[1] + c) for i, (r, c) in enumerate(places)])
-        return np.array([world.payoff(0), world.metrics()["potential"]])
-
-    change = payoff_and_potential([data.draw(somewhere), *team[1:]]) - payoff_and_potential(team)
-    assert change[0] == pytest.approx(change[1], abs=1e-9)
+def test_a_gliding_intruder_keeps_its_speed_and_never_crosses_a_wall():
+    free = np.ones((300, 300), bool)
+    free[:, 100] = False
+    game = nf.Patrol(free, robots=1, interest={"speed": 0.5})
+    peaks = nf.run(game, "dhsl", rounds=4000, runs=3, record=True).recording["peaks"][:, :, 0]
+    assert peaks[..., 1].min() == 101
+    assert np.abs(np.diff(peaks, axis=1)).max() == 1
+    gone = np.linalg.norm(np.diff(peaks[:, ::40], axis=1), axis=-1)
+    assert np.median(gone) == pytest.approx(20, abs=0.7)
 
 
-@given(maps(), st.integers(1, 11), SEEDS)
-def test_tours_are_closed_and_a_step_is_at_most_three_moves(free, period, seed):
-    learner = nf.TDHSL(period=period, exploration=0.5)
-    result = nf.run(
-        nf.Patrol(free, robots=1), learner, rounds=12 * period - 1, seed=seed, record=True
-    )
-    path = [tuple(cell) for cell in result.recording["cells"][0, :, 0].tolist()]
-    for start in range(0, len(path), period):
-        tour = path[start : start + period]
-        assert all(b in neighbours(free, a) for a, b in itertools.pairwise([*tour, tour[0]]))
-        within = {path[max(start - 1, 0)]}
-        for _ in range(1 if period == 1 else 3):
-            within = {b for a in within for b in neighbours(free, a)}
-        assert tour[0] in within
+def test_visits_and_absences_have_their_mean_lengths():
+    game = nf.Patrol([5, 5], robots=1, interest={"intruders": 50, "visit": 10, "absence": 30})
+    present = nf.run(game, "dhsl", rounds=5000, record=True).recording["peaks"][0, :, :, 0] >= 0
+    assert present.mean() == pytest.approx(0.25, abs=0.01)
+    assert present.sum() / (present[1:] > present[:-1]).sum() == pytest.approx(10, rel=0.05)
 
 
-@given(maps(), SEEDS)
-def test_dhsl_follows_its_rule_and_is_t_dhsl_with_period_one(free, seed):
-    game = nf.Patrol(free, robots=3, interest=nf.Interest(sigma=2, jump_every=7))
-    world, columns = nf.World(game, seed=seed), free.shape[1]
-    path = [[divmod(int(cell), columns) for cell in world.joint_action]]
-    older = [(-math.inf, None)] * 3
-    for round in range(1, 31):
-        path.append([])
-        for robot, here in enumerate(path[-2]):
-            random = run_stream(seed, 0).fork(CHOICE).fork(robot).fork(round)
-            best = here if world.payoff(robot) >= older[robot][0] else older[robot][1]
-            others = [cell for cell in neighbours(free, here) if cell != best]
-            explores = others and random.fork(0).uniform(0) < 0.3
-            path[-1].append(others[random.below(1, len(others))] if explores else best)
-            older[robot] = world.payoff(robot), here
-        world.step([nf.Message(i, round, r * columns + c) for i, (r, c) in enumerate(path[-1])])
-    for learner in (nf.DHSL(exploration=0.3), nf.TDHSL(exploration=0.3, period=1)):
-        result = nf.run(game, learner, rounds=30, seed=seed, record=True)
-        np.testing.assert_array_equal(result.recording["cells"][0], path)
+def test_noise_is_in_the_readings_and_the_payoff_is_what_they_come_to():
+    def watch(noise):
+        game = nf.Patrol([9, 9], robots=[[4, 4], [4, 5]], interest={"noise": noise}, cost=1)
+        world, readings = nf.World(game), []
+        for round in range(1, 201):
+            world.step([nf.Message(0, round, 40), nf.Message(1, round, 41)])
+            sensed = world.sensed(0, nf.Lloyd())
+            assert world.payoff(0) == pytest.approx((sensed.interest / sensed.watchers).sum() - 1)
+            readings.append(sensed.interest)
+        return np.array(readings), world.metrics()
 
-
-@pytest.mark.parametrize("period", [2, 4, 7, 20])
-def test_t_dhsl_equals_a_loop_written_for_the_open_grid(period):
-    game = nf.Patrol([20, 20], robots=10, interest=nf.Interest(jump_every=300))
-    metrics = nf.run(game, nf.TDHSL(period=period), rounds=1000, seed=3).metrics
-    expected = patrol_numba.patrol(20, 10, period, 0.1, 5.0, 300, 1000, 3, 0)
-    assert [values[0] for values in metrics.values()] == pytest.approx(expected)
-
-
-def test_a_lone_robot_climbs_to_a_distant_peak():
-    game = nf.Patrol([60, 60], robots=[[0, 0]], interest=nf.Interest(sigma=3, track=[[0, 50, 40]]))
-    ends = nf.run(game, nf.DHSL(), rounds=5000, runs=10).actions[:, 0]
-    assert abs(ends - [50, 40]).max() <= 2
+    (true, metrics), (read, noisy_metrics) = watch(0), watch(0.2)
+    assert noisy_metrics == metrics
+    assert (read - true).mean() == pytest.approx(0, abs=0.015)
+    assert (read - true).std(axis=0).mean() == pytest.approx(0.2, rel=0.05)
+    assert (read - true).std(axis=1, ddof=1).mean() == pytest.approx(0.2, rel=0.06)

@@ -109,7 +109,8 @@ def periods(bench: Bench) -> Outcome:
 
     drifts = [_change(own[-2:].mean(axis=0), own[-4:-2].mean(axis=0)) for own in lately]
     worst = max(range(len(lengths)), key=lambda n: max(-drifts[n].low, drifts[n].high))
-    sooner, dearer = _change(waits[-1, -1], waits[0, -1]), _change(errors[-1, -1], errors[0, -1])
+    delays = [_change(own, waits[0, -1]) for own in waits[1:, -1]]
+    slowest = max(range(len(delays)), key=lambda n: delays[n].mean)
     findings = [
         Finding(
             "the error settles for every T",
@@ -119,9 +120,9 @@ def periods(bench: Bench) -> Outcome:
         ),
         Finding(
             "longer tours notice change better",
-            f"from T = 1 to 20, the time until the intruder is seen changes by {sooner:+.1f}%, "
-            f"and the error by {dearer:+.1f}%",
-            sooner.high < 0,
+            f"against T = 1, the time until the intruder is seen is {delays[slowest]:+.1f}% at "
+            f"T = {lengths[slowest + 1]}, where it is longest, and {delays[-1]:+.1f}% at T = 20",
+            delays[slowest].low <= 0 and delays[-1].high < 0,
         ),
     ]
     shown = lately[[lengths.index(period) for period in _SOME_PERIODS]]
