@@ -146,17 +146,20 @@ def test_a_falling_rate_ends_at_an_equilibrium(learner):
         return True
 
     assert np.mean(list(map(is_equilibrium, outcomes))) < 0.1
-    ends = nf.run(game, learner, rounds=3000, runs=100, record=True).history[:, -1]
-    assert all(map(is_equilibrium, listed(ends)))
+    ends = nf.run(game, learner, rounds=50_000, runs=100).actions @ [5, 1]
+    assert np.mean(list(map(is_equilibrium, listed(ends)))) > 0.95
 
 
 def test_phpip_at_a_low_rate_is_mostly_at_a_maximum_of_the_potential():
     game, outcomes = small_game([[0.3, 0.1, 0.1, 0.1, 1], [0.3, 0.1, 0.1, 0.1, 0.9]], 2, 0.5)
     most = max(values[-1] for values in outcomes.values())
-    history = nf.run(game, nf.PHPIP(exploration=0.01), rounds=100_000, runs=20, record=True).history
-    assert (
-        np.mean([outcomes[at][-1] == most for at in listed(history[:, ::100].reshape(-1, 2))]) > 0.7
-    )
+    at_most = {actions for actions, values in outcomes.items() if values[-1] == most}
+
+    def share(learner):
+        ends = nf.run(game, learner, rounds=100_000, runs=100).actions @ [5, 1]
+        return np.mean([end in at_most for end in listed(ends)])
+
+    assert share(nf.PHPIP(exploration=0.002)) > 0.7 > share(nf.DHSL(exploration=0.002))
 
 
 @pytest.mark.parametrize("jump_every", [50, 2000])

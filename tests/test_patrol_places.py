@@ -39,8 +39,9 @@ def test_lengths_in_metres_give_the_game_in_cells():
 
 def test_the_cell_is_chosen_and_reported_and_the_defaults_suit_it():
     settings = nf.Patrol([500, 500], resolution=0.1, robots=1).settings()
-    assert (settings["cell"], settings["footprint"]["radius"]) == (1, 2)
-    assert settings["interest"]["sigma"] == 5
+    cell = settings["cell"]
+    assert cell == pytest.approx(1, abs=0.2)
+    assert (settings["footprint"]["radius"], settings["interest"]["sigma"]) == (2 * cell, 5 * cell)
     assert nf.Patrol([500, 500], resolution=0.1, robots=1, footprint={"radius": 1}).cell == 0.5
 
 
@@ -158,7 +159,7 @@ def test_bad_input_names_its_place_and_cause(write, change, table, message):
         (nf.TDHSL, {"period": [1, 2, 3]}, "learner.period: expected one for each of 2 robots"),
         (nf.TDHSL, {"psi": "spread"}, "expected 'crowding', 'none' or a list"),
         (nf.TDHSL, {"psi": lambda offsets: 1}, "a finite number for each offset"),
-        (nf.DISL, {"exploration": "theory", "half_life": 5}, "has no part in"),
+        (nf.DISL, {"exploration": "theory", "halved_after": 5}, "has no part in"),
         (nf.PHPIP, {"kappa": 0.6}, "kappa: expected a number less than or equal to 0.5"),
     ],
 )

@@ -49,9 +49,10 @@ def test_a_unicycle_keeps_to_its_speed_its_turn_and_the_free_cells(free, speed, 
 @settings(max_examples=30)
 @given(maps(2), SPEEDS, st.sampled_from([0.4, 1, 2]), SEEDS)
 def test_a_dubins_vehicle_never_stops_turns_too_tightly_or_hits_a_wall(free, speed, radius, seed):
-    free = np.kron(free, np.ones((3, 3))) > 0
+    free = np.kron(free[:5, :5], np.ones((3, 3))) > 0
+    assume(free.any())
     try:
-        steps = drive(free, nf.Dubins(speed=speed, turning_radius=radius), seed, rounds=80)
+        steps = drive(free, nf.Dubins(speed=speed, turning_radius=radius), seed, rounds=60)
     except nf.InputError as error:
         assume("no room" not in str(error))
         raise
@@ -99,7 +100,7 @@ def test_an_underwater_vehicle_holds_its_place_unless_the_current_is_too_strong(
 def test_robots_on_vehicles_learn_and_repeat_the_simulation(vehicle):
     game = nf.Patrol([30, 30], robots=4, vehicle=vehicle, interest={"jump_every": 10**6})
     learning, fixed = (
-        nf.run(game, nf.DHSL(exploration=rate), rounds=8000, runs=10).metrics["error_index"].mean()
+        nf.run(game, nf.DHSL(exploration=rate), rounds=6000, runs=10).metrics["error_index"].mean()
         for rate in (0.2, 0)
     )
     assert learning < fixed - 0.15

@@ -12,7 +12,7 @@ import numpy as np
 from nashfleet.core.arrays import Bools, Floats, Ints, blank
 from nashfleet.core.jit import jitable, kernel, seldom, widen
 from nashfleet.world.grid import Grid, Shape, minus, plus
-from nashfleet.world.motion import Point, cell_under, centre, is_clear, keep, point_in
+from nashfleet.world.motion import UNIT, Point, cell_under, centre, is_clear, keep, point_in
 from nashfleet.world.search import FAR, Search, flood, moves_away, search_layout, spot_of, way_back
 
 DETOUR = 12
@@ -132,11 +132,14 @@ class Circling(NamedTuple):
         down, right, _ = minus(aim, point)
         notch = 2 * math.pi / len(self.steps)
         error = _turn_to(down, right, heading * notch)
+        wanted = min(max(round(error / notch), -self.turn), self.turn)
         # To turn towards a point inside the tightest circle is to orbit it, so first get clear.
-        inside = math.hypot(down, right) + self.stride() / 2 < 2 * self.radius * abs(
-            math.sin(error)
+        distance, bearing = math.hypot(down, right), abs(error) - self.turn * notch / 2
+        to_centre = math.hypot(
+            distance * math.cos(bearing), distance * math.sin(bearing) - self.radius
         )
-        wanted = 0 if inside else min(max(round(error / notch), -self.turn), self.turn)
+        if abs(error) > self.turn * notch and to_centre < self.radius - UNIT / 4:
+            wanted = -wanted
         for tried in range(4 * self.turn + 1):
             turn = wanted + (tried + 1) // 2 * (1 if tried % 2 else -1)
             ahead = (widen(heading) + turn) % len(self.steps)

@@ -18,7 +18,7 @@ from nashfleet.core.cache import compiled
 from nashfleet.core.jit import jitable, widen
 from nashfleet.core.random import Random
 
-_HEAT = 0.03  # at the start of annealing, as a share of what a robot covers
+_HEAT = 0.1  # at the start of annealing, as a share of what a robot covers
 _LEAPS = 0.1  # the share of trials that put a robot anywhere, rather than near where it is
 _LEVELS = np.array([0, 0.3, 0.6, 0.8, 0.9, 1])  # ranks of τ, as shares of the cells that fit
 _NODES = 200  # of the integer program's search

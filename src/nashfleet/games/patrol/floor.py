@@ -22,6 +22,7 @@ from nashfleet.world.intruders import Roamers
 
 _WORK = 4 * 10**8  # steps of arithmetic for an effort of 1
 _PROVABLE = 150  # states, over all moments, that are put to an integer program for that effort
+_MOST_CARE = 10  # times the usual work for each moment, where there are few
 _REPEATS = 200  # times as many moments are looked through as can be solved, since many recur
 _ROUNDS, _TOTAL, _PEAKS = 0, 1, 2  # the columns of a moment
 
@@ -40,7 +41,8 @@ def find_floor(stage: Stage, keys: NDArray[np.uint64], rounds: int, effort: floa
 
     moments, which = np.unique(np.vstack(histories)[:, _TOTAL:], axis=0, return_inverse=True)
     provable = effort * _PROVABLE / max(len(moments), 1)
-    solved = [placer.errors(row[1:].astype(np.int64), row[0], provable) for row in moments]
+    care = min(max(most / max(len(moments), 1), 1), _MOST_CARE * max(effort, 1))
+    solved = [placer.errors(row[1:].astype(np.int64), row[0], care, provable) for row in moments]
     errors = np.reshape(solved, (-1, 2))[which.ravel()]
     floors = np.full((len(keys), 2), np.nan)
     for run, own in enumerate(

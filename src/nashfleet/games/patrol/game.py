@@ -1,7 +1,7 @@
 """The patrol game as users state it."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -121,11 +121,10 @@ class Patrol(OnMap, Game):
         """A cell in each connected part of the map in which a robot starts."""
         return self._stage.homes
 
-    @cached_property
+    @property
     def largest_payoffs(self) -> Floats:
-        """For each robot, what it would see if each cell in its footprint had the most interest."""
-        fixed, intruders = self._stage.watch.field.fixed, len(self._stage.intruder_names)
-        return np.asarray(self._stage.most_in_view * (fixed.max(initial=0) + intruders))
+        """For each robot, the most interest that as many cells as it sees could ever hold."""
+        return self._stage.largest_payoffs
 
     def readings_layout(self) -> Readings:
         """Room for what any robot senses, for `Learner.sensed`."""

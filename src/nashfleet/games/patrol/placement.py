@@ -13,7 +13,6 @@ import numpy as np
 from nashfleet.core.arrays import Ints, allocate
 from nashfleet.games.patrol.covering import Sets, cover, make_sets, prove
 from nashfleet.games.patrol.stage import Stage
-from nashfleet.world.footprint import offsets_within
 from nashfleet.world.interest import threat_layout
 from nashfleet.world.intruders import NOWHERE
 from nashfleet.world.sight import strides
@@ -35,8 +34,7 @@ class Placer:
         self.group_of, self.largest = np.sort(group_of.ravel()), stage.most_in_view[first]
         self.fit = int(stage.most_in_view.sum())
         self.kept = max(4 * self.fit, 512)
-        widest = max(footprint.radius or 0 for footprint in stage.team.footprints)
-        self.steps = offsets_within(widest, stage.map) @ strides(free.shape)
+        self.steps = stage.nearby @ strides(free.shape)
         self.half = int(max(_POOL, 2 * self.kept) ** (1 / free.ndim)) // 2
         self.whole = int(free.sum()) <= max(_POOL, 2 * self.kept)
         self.standing, self.rest = self._standing_pool()
@@ -45,17 +43,19 @@ class Placer:
         states = min(2 * self.kept, int(free.sum()))
         entries = states * int(self.kinds[:, 1] @ self.largest) + self.kept * len(self.steps)
         self.searches = entries <= _MOST_ENTRIES
-        self.trials = _TRIALS * len(self.group_of)
         pool = len(self.standing) + (not self.whole) * len(stage.intruder_names) * 2 * _POOL
         listing = 0 if free.sum() <= self.kept else 30 * entries
         searching = listing + _TRIALS * 3 * self.fit + len(self.group_of) * states
         self.cost = 10**5 + 20 * pool * (1 + len(stage.intruder_names)) + self.searches * searching
         """About how many steps of arithmetic a moment takes."""
 
-    def errors(self, peaks: Ints, total: float, provable: float) -> tuple[float, float]:
+    def errors(
+        self, peaks: Ints, total: float, care: float, provable: float
+    ) -> tuple[float, float]:
         """The error of the best placement found, or NaN, and a bound below that of any.
 
-        `total` is Σ W. A problem of up to `provable` states is also put to an integer program.
+        `total` is Σ W, and `care` how many times `cost` may be spent. A problem of up to
+        `provable` states is also put to an integer program.
         """
         pool, outside = self._pool(peaks[peaks != NOWHERE])
         weights = self._weigh(peaks, pool)
@@ -67,7 +67,8 @@ class Placer:
             unlisted = max(outside, weights[order[self.kept :]].max(initial=0))
             cells, sets = self._sets(np.sort(pool[order[: self.kept]]))
             weights = self._weigh(peaks, cells)
-            found, bound = cover(sets, weights, float(unlisted), self.trials)
+            trials = int(care * _TRIALS * len(self.group_of))
+            found, bound = cover(sets, weights, float(unlisted), trials)
             if bound - found > _CLOSE * total and sets.groups[-1] <= provable and not unlisted:
                 better, tighter = prove(sets, weights)
                 found, bound = max(found, better), min(bound, tighter)

@@ -14,7 +14,7 @@ from nashfleet.games.patrol.arena import Watch
 from nashfleet.games.patrol.interest import Interest
 from nashfleet.games.patrol.state import state_layout
 from nashfleet.games.patrol.team import AT_RANDOM, Team, under
-from nashfleet.world.footprint import Camera, sight_of
+from nashfleet.world.footprint import Camera, offsets_within, sight_of
 from nashfleet.world.frame import Map
 from nashfleet.world.grid import Grid, make_grid
 from nashfleet.world.intruders import NOWHERE
@@ -49,6 +49,19 @@ class Stage:
         sizes = np.diff(site.sight.starts).reshape(-1, site.sight.patterns).max(axis=1).tolist()
         spans = zip(site.first_lens, site.first_lens + site.settings, strict=True)
         return np.array([max(sizes[first:last]) for first, last in spans])
+
+    @cached_property
+    def nearby(self) -> Ints:
+        """Every change of place, as `[offset, axis]`, across which some robot may see."""
+        return offsets_within(max(sensor.radius or 0 for sensor in self.team.footprints), self.map)
+
+    @cached_property
+    def largest_payoffs(self) -> Floats:
+        field, most = self.watch.field, int(self.most_in_view.max())
+        offsets = np.pad(self.nearby, ((0, 0), (0, 3 - self.map.free.ndim)))
+        bell = np.sort(field.bell.at(self.watch.site.grid, tuple(offsets.T)))[::-1][:most]
+        fixed = -np.sort(np.partition(np.r_[-field.fixed, np.zeros(most)], most - 1)[:most])
+        return np.cumsum(fixed + len(self.intruder_names) * bell)[self.most_in_view - 1]
 
     @property
     def offset_count(self) -> int:

@@ -70,26 +70,29 @@ class Constant(PayoffLearner):
 
 
 class Falling(PayoffLearner):
-    exploration: Annotated[Chance | Literal["theory"], word_or("theory", Chance)] = 0.5
+    exploration: Annotated[Chance | Literal["theory"], word_or("theory", Chance)] = 0.1
     """ε at the start; or "theory" for the paper's schedule, which hardly falls in any real run."""
 
-    half_life: Positive | None = None
-    """How many decisions it takes for ε to halve. Left out: in step with the size of the map."""
+    halved_after: Positive | None = None
+    """ε is a half after this many decisions, a third after twice as many, and so on. Left out:
+    in step with the size of the map."""
 
     def suited_to(self, game: Any, link: Any) -> Learner:
         super().suited_to(game, link)
         if self.exploration == "theory":
-            if self.half_life is not None:
-                raise SettingError(("learner", "half_life"), 'has no part in the "theory" schedule')
+            if self.halved_after is not None:
+                raise SettingError(
+                    ("learner", "halved_after"), 'has no part in the "theory" schedule'
+                )
             return self
         # Crossing the map takes a few experiments a cell, and more where there is more to try.
         choices = move_count(game.free.shape) * int(game.site.settings.max())
-        usual = (100 + 10 * max(game.free.shape)) * math.sqrt(choices / 9)
-        return self.model_copy(update={"half_life": self.half_life or float(round(usual))})
+        usual = max(20 * max(game.free.shape), 100) * choices / 9
+        return self.model_copy(update={"halved_after": self.halved_after or float(round(usual))})
 
     def rate(self, game: Any) -> Rate:
         if self.exploration != "theory":
-            return Rate(self.exploration, self.half_life or math.inf)
+            return Rate(self.exploration, self.halved_after or math.inf)
         widest = max(diameter(game.site.grid, start) for start in game.parts_with_robots)
         return Rate(1.0, power=1 / (len(game.robot_names) * (widest + 1)))
 

@@ -49,18 +49,21 @@ class Aimless(NamedTuple):
 
 @kernel
 class Rate(NamedTuple):
-    """ε in round t, for tours of period T. It is one of
+    """ε in round t, for tours of period T: the theory's t^−power / T, or else
 
-    constant:  start        settling:  start · 2^(−t / (T · half_life))        theory:  t^−power / T
+        start / (1 + t / (T · halved_after))
+
+    Where this falls, Σε is infinite, so every move is tried again and again; and Σε² is finite, so
+    after some time no two experiments come together and undo what was learnt.
     """
 
     start: float
-    half_life: float = math.inf
+    halved_after: float = math.inf
     power: float = 0.0
 
     def at(self, round: int, period: int) -> float:
         if self.power > 0:
             return math.pow(round, -self.power) / period
-        if self.half_life < math.inf:
-            return self.start * math.pow(2.0, -round / (period * self.half_life))
-        return self.start
+        if self.halved_after == math.inf:
+            return self.start
+        return self.start / (1 + round / (period * self.halved_after))
