@@ -3,7 +3,8 @@
 That cell is all within reach that is nearer to the robot than to any teammate that it has heard
 from. A message holds the speaker's state and the mean of its readings, which a listener takes for
 the interest of all the speaker's footprint. A cell of which nothing is known is taken to be like
-its neighbours on the robot's side, and what is known fades towards that guess.
+its neighbours on the robot's side, and what is known fades towards that guess. A cell that n robots
+see counts for 1/n² of its interest, which keeps robots apart when they cannot hear each other.
 """
 
 import math
@@ -114,7 +115,7 @@ class Centring(NamedTuple):
         readings, grid, own = turn.sensed, site.grid, 0.0
         for entry in range(readings.used[0]):
             cell, interest = widen(readings.cells[entry]), readings.interest[entry]
-            memory.recall.learn(grid, cell, turn.round, interest)
+            memory.recall.learn(grid, cell, turn.round, interest / readings.watchers[entry] ** 2)
             own += interest / readings.used[0]
         memory.report[0], memory.report[1] = turn.action, max(own, _TINY)
 

@@ -18,14 +18,13 @@ from nashfleet.core.errors import SettingError, quote
 from nashfleet.core.limits import MAX_PERIOD, MAX_ROBOTS, require_memory
 from nashfleet.core.parts import Chance, Number, Positive, Whole, one_or_more, word_or
 from nashfleet.core.protocol import Learner
+from nashfleet.learners.patrol.periods import AUTO, LONGEST_AUTO
 from nashfleet.learners.patrol.rules import Aimless, BetterOfTwo, PartlyIrrational, Rate, Rule
 from nashfleet.learners.patrol.tour_planning import PairCost, crowding, window_offsets
-from nashfleet.learners.patrol.tours import AUTO, Memory, Tours, memory_layout
+from nashfleet.learners.patrol.tours import Memory, Tours, memory_layout
 from nashfleet.world.diameter import diameter
 from nashfleet.world.grid import move_count
 from nashfleet.world.search import window
-
-_LONGEST_AUTO = 16
 
 _Length = Annotated[Whole, Field(ge=1, le=MAX_PERIOD)]
 _Period = Annotated[_Length | Literal["auto"], word_or("auto", _Length)]
@@ -58,7 +57,7 @@ class PayoffLearner(Learner):
 
 
 def _longest(periods: Ints) -> int:
-    return int(np.where(periods == AUTO, _LONGEST_AUTO, periods).max())
+    return int(np.where(periods == AUTO, LONGEST_AUTO, periods).max())
 
 
 class Constant(PayoffLearner):

@@ -5,9 +5,8 @@ end of a tour a rule says which of the two to go by, and whether to replay it or
 from a neighbouring cell. A tour of one state is a place, so with T = 1 this is the rule itself.
 The first tour begins with round 0, where the robot starts.
 
-A robot that chooses its own period makes it part of each experiment, and compares tours by what
-they paid per round. One on a vehicle holds each state as its goal until it gets there, so that a
-pay-off is put down to the state that earned it.
+A robot on a vehicle holds each state as its goal until it gets there, so that a pay-off is put
+down to the state that earned it. If it runs out of patience, where it is takes that state's place.
 """
 
 import math
@@ -20,15 +19,12 @@ from nashfleet.core.arrays import Actions, Floats, Ints, blank
 from nashfleet.core.jit import jitable, kernel, widen
 from nashfleet.core.protocol import Turn
 from nashfleet.core.random import Random
+from nashfleet.learners.patrol.periods import AUTO, is_surprise, next_period
 from nashfleet.learners.patrol.rules import Rate, Rule
 from nashfleet.learners.patrol.tour_planning import Sketch, plan_tour, sketch_layout
 from nashfleet.world.grid import NO_MOVE, Shape, nth_move, size_of_set
 from nashfleet.world.site import Site
 
-AUTO = 0
-"""In place of a period: the robot chooses its own."""
-
-_HALVE, _DOUBLE = 0.8, 0.04  # the chances that an experiment does so to its own period
 _NONE = 2**40  # in place of a state or its rank
 
 _LAP = np.dtype(
@@ -39,6 +35,8 @@ _LAP = np.dtype(
         ("period", np.int64),
         ("earned", np.float64),  # on that tour so far
         ("psi", np.float64),
+        ("replays", np.int64),  # 1 if this tour is the older one again
+        ("surprised", np.int64),  # 1 if a replay has been a surprise since the last experiment
         ("older_period", np.int64),
         ("older_earned", np.float64),
         ("older_psi", np.float64),
@@ -71,6 +69,7 @@ class Tours(NamedTuple):
         lap = memory.lap[0]
         lap["period"] = lap["older_period"] = max(self.periods[turn.robot], 1)
         lap["now"], lap["end"], lap["waited"] = 0, lap["period"], 0
+        lap["replays"] = lap["surprised"] = 0
         lap["earned"], lap["older_earned"], lap["older_psi"] = 0.0, -math.inf, 0.0
         tour = memory.tours[: lap["period"]]
         lap["psi"] = self.lay_out(memory, view, turn.robot, turn.action, tour, turn.random)
@@ -103,9 +102,9 @@ class Tours(NamedTuple):
             one = widen(tours[chosen]) if avoids > 0 else _NONE
             other = widen(tours[half - chosen]) if avoids > 1 else _NONE
             start = _any_state_but(site, turn, one, other)
+        if self.periods[turn.robot] == AUTO:
+            period = _own_period(lap, period, by_newer, start != _NONE, turn.random.fork(3))
         if start != _NONE:
-            if self.periods[turn.robot] == AUTO:
-                period = _vary(period, half, turn.random.fork(3))
             tour = tours[older : older + period]
             psi = self.lay_out(memory, site, turn.robot, start, tour, turn.random.fork(2))
         elif by_newer:
@@ -141,12 +140,13 @@ def _gain(lap: np.void) -> float:
 
 
 @jitable
-def _vary(period: int, longest: int, random: Random) -> int:
-    """Half the period, the same or double. Long tours learn slowly, so they must earn a place."""
-    draw = random.uniform(0)
-    if draw < _HALVE:
-        return max(period // 2, 1)
-    return min(2 * period, longest) if draw < _HALVE + _DOUBLE else period
+def _own_period(lap: np.void, period: int, by_newer: bool, tries: bool, random: Random) -> int:
+    """The period of the next tour, given that of the one to go by."""
+    lap["surprised"] |= lap["replays"] & is_surprise(lap["older_earned"], lap["earned"])
+    lap["replays"] = by_newer and not tries
+    if tries:
+        period, lap["surprised"] = next_period(period, lap["surprised"] > 0, random), 0
+    return period
 
 
 @jitable
