@@ -5,12 +5,13 @@ import sys
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads: every side gets one thread
 
-from benchmarks import command, patrol, quality, speed
+from benchmarks import command, patrol, quality, speed, tables
 
 GROUPS = {
     group.__name__: group
     for group in (
         speed.filters,
+        *tables.GROUPS,
         *patrol.GROUPS,
         speed.threads,
         speed.by_hand,

@@ -13,18 +13,20 @@ SEED = 11
 
 def filters():
     game, rounds = nf.Assignment(robots=50, tasks=20), 20
-    for name, banks, runs, target in (
-        ("batched dense NumPy", dense_banks.NumpyBanks, 8, "≥ 30"),
-        ("FilterPy", dense_banks.FilterpyBanks, 2, "≥ 100"),
+    for name, banks, loss, runs, target in (
+        ("batched dense NumPy", dense_banks.NumpyBanks, 0, 8, "≥ 30"),
+        ("FilterPy", dense_banks.FilterpyBanks, 0, 2, "≥ 100"),
+        ("dense NumPy at 30% loss", dense_banks.NumpyBanks, 0.3, 1, "≥ 30"),
     ):
 
-        def rival(banks=banks, runs=runs):
+        def rival(banks=banks, loss=loss, runs=runs):
             drawn = enumerate(zip(*game.instances(SEED, range(runs))[:2], strict=True))
-            return [dense_banks.negotiate(banks, one, SEED, run, rounds) for run, one in drawn]
+            return [dense_banks.negotiate(banks, one, SEED, n, rounds, loss) for n, one in drawn]
 
-        ours = partial(nf.run, game, nf.MMAF(), rounds=rounds, runs=runs, seed=SEED, threads=1)
+        same = {"rounds": rounds, "runs": runs, "seed": SEED, "threads": 1}
+        ours = partial(nf.run, game, nf.MMAF(), link=nf.Link(loss=loss), **same)
         with one_core():
-            (slow, fast), (actions, result) = race(rival, ours, repeats=4)
+            (slow, fast), (actions, result) = race(rival, ours, repeats=1 if loss else 4)
         np.testing.assert_array_equal(actions, result.actions)
         detail = f"{fast / runs * 1e3:.2f} ms a run against {slow / runs * 1e3:.0f}"
         yield Figure(f"mmaf, times as fast as {name}", slow / fast, target, detail)

@@ -30,9 +30,9 @@ def check_learner(
         history = simulate(played, threads=1, record=True).history
         assert history is not None
         for run in range(_RUNS):
-            world = World(game, link=tried, seed=seed, run=run)
+            world = World(played.game, link=tried, seed=seed, run=run)
             robots = [
-                Robot(game, learner, index, link=tried, seed=seed, run=run)
+                Robot(played.game, learner, index, link=tried, seed=seed, run=run)
                 for index in range(len(game.robot_names))
             ]
             while (round := world.round + 1) <= rounds and not world.over:

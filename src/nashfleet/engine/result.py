@@ -107,7 +107,8 @@ class Result:
         write_recording(Path(path), self.scenario.settings(), self.recording)
 
     def __repr__(self) -> str:
-        means = ", ".join(f"{name}={values.mean():.4g}" for name, values in self.metrics.items())
+        each = {name: _summarise(values)["mean"] for name, values in self.metrics.items()}
+        means = ", ".join(f"{name}={mean:.4g}" for name, mean in each.items() if mean is not None)
         return f"<Result of {self.scenario.runs} × {self.scenario.rounds} rounds: {means}>"
 
 

@@ -61,4 +61,4 @@ class AsyncBR(Responder):
         return Fading(0.0, 0.0)
 
     def choice(self, game: Any) -> InTurn:
-        return InTurn(len(game.robot_names), self._lag)
+        return InTurn(len(game.robot_names), 1 + self._delay)

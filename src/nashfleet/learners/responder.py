@@ -13,6 +13,7 @@ from nashfleet.learners.respond import Responding
 
 _TABLE_KINDS = ("table", "bayesian", "security", "sequence")
 _EAGERNESS = 0.9
+_RESTRAINT = 7  # per round of delay: a team that cannot yet see who has moved overshoots
 
 
 class Responder(Learner):
@@ -21,7 +22,7 @@ class Responder(Learner):
     plays: ClassVar[tuple[str, ...]] = ("assignment", *_TABLE_KINDS)
     hears_alike: ClassVar[bool] = True
 
-    _lag: int = 1  # rounds until teammates can answer a move
+    _delay: int = 0
 
     @abstractmethod
     def belief(self) -> Belief:
@@ -47,7 +48,7 @@ class Responder(Learner):
         super().suited_to(game, link)
         defaults = self.defaults(game, link).items()
         suited = self.model_copy(update={k: v for k, v in defaults if getattr(self, k) is None})
-        suited._lag = link.delay + 1
+        suited._delay = link.delay
         return suited
 
     def policy(self, game: Any) -> Responding | ByType | Inferring:
@@ -99,5 +100,6 @@ class Hesitant(Responder):
     def choice(self, game: Any) -> Choice:
         if self.inertia != "auto":
             return Inertial(self.inertia)
-        eagerness = _EAGERNESS / self._lag
-        return Inertial(1 - eagerness) if game.kind in _TABLE_KINDS else Cautious(eagerness)
+        if game.kind in _TABLE_KINDS:
+            return Inertial(1 - _EAGERNESS / (1 + self._delay))
+        return Cautious(_EAGERNESS / (1 + _RESTRAINT * self._delay))

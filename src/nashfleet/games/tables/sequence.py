@@ -56,6 +56,8 @@ class Sequence(Tabular):
     players: writing.NameList | None = None
     """Their names."""
 
+    _shared_out: bool = False  # whether `stage_rounds` came from the length of some run
+
     def written_out(self) -> Form:
         read = [self._read(n) for n in range(len(self.stages))]
         first = next((r for r, step in zip(read, self.stages, strict=True) if step.cases), read[0])
@@ -92,10 +94,12 @@ class Sequence(Tabular):
         depth = np.zeros(len(self.stages) + 1, np.int64)  # the last is the end's
         for n, stage in reversed(list(enumerate(self.form.stages))):
             depth[n] = 1 + depth[stage.following].max()
-        longest = int(depth[0])
-        if rounds < (needed := longest * (self.stage_rounds or 1)):
+        longest, asked = int(depth[0]), None if self._shared_out else self.stage_rounds
+        if rounds < (needed := longest * (asked or 1)):
             raise SettingError(("rounds",), f"expected at least {needed:,}, for {longest} stages")
-        return self.model_copy(update={"stage_rounds": self.stage_rounds or rounds // longest})
+        suited = self.model_copy(update={"stage_rounds": asked or rounds // longest})
+        suited._shared_out = asked is None
+        return suited
 
     def stage_length(self) -> int:
         return self.stage_rounds or _STAGE_ROUNDS
