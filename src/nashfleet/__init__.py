@@ -20,22 +20,29 @@ _HOMES = {
     "formats.recordings": ["read_recording"],
     "formats.tracks": ["write_tracks"],
     "games.assignment.game": ["Assignment"],
-    "games.patrol.game": ["Patrol", "Peak"],
+    "games.patrol.game": ["Patrol"],
+    "games.patrol.interest": ["Guard", "Interest", "Layer"],
     "games.tables.bayesian": ["Bayesian"],
     "games.tables.security": ["Security"],
     "games.tables.sequence": ["Sequence"],
     "games.tables.table": ["Table"],
     "learners.averaging": ["FP", "GWFP", "AsyncBR", "Filtered"],
-    "learners.dhsl": ["DHSL", "TDHSL"],
     "learners.filtering": ["EKF", "MMAF", "Particle"],
+    "learners.patrol.idleness": ["Idleness"],
+    "learners.patrol.lloyd": ["Lloyd"],
+    "learners.patrol.payoff_learners": [
+        *("DISL", "DHSL", "PIPIP", "PHPIP", "TDISL", "TDHSL", "TPIPIP", "TPHPIP", "RandomWalk")
+    ],
     "links.link": ["Link"],
     "links.messages": ["Message"],
+    "scenarios.exporting": ["export_tracks"],
     "scenarios.inspection": ["inspect"],
     "scenarios.loading": ["load"],
     "scenarios.running": ["run"],
     "studies.reproduction": ["reproduce"],
-    "world.footprint": ["Disc"],
+    "world.footprint": ["Camera", "Disc"],
     "world.frame": ["Frame", "Map"],
+    "world.vehicles": ["Dubins", "Underwater", "Unicycle"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 

@@ -20,10 +20,16 @@ def run(
         str | None,
         typer.Option(metavar="ROBOT", help="Add what this robot believed in the first run."),
     ] = None,
+    tracks: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.geojson|.csv", help="Save a patrol's tracks as positions."),
+    ] = None,
     threads: Threads = None,
     effort: Annotated[
         float,
-        typer.Option(metavar="X", help="How hard to look for the optimum; 0 leaves it out."),
+        typer.Option(
+            metavar="X", help="How hard to look for the optimum or floor; 0 leaves it out."
+        ),
     ] = 1.0,
     as_json: Json = False,
 ) -> None:
@@ -32,16 +38,21 @@ def run(
     from nashfleet.engine.result import require_effort
     from nashfleet.engine.simulate import simulate
     from nashfleet.formats.recordings import require_recordable
+    from nashfleet.scenarios.exporting import export_tracks, require_tracks
     from nashfleet.scenarios.loading import load
 
     require_effort(effort)
     if record:
         require_recordable(record)
     loaded = load(scenario, parse_changes(changes))
+    if tracks:
+        require_tracks(loaded.game, tracks)
     with watching() as progress:
         if beliefs is not None:
             follower(loaded, beliefs)  # refuses a wrong name before the work, not after
-        result = simulate(loaded, threads, record is not None, progress)
+        result = simulate(loaded, threads, bool(record or tracks), progress)
     if record:
         result.save(record)
+    if tracks:
+        export_tracks(result, tracks)
     show(result.to_json(effort, beliefs), as_json, summarise)

@@ -27,6 +27,11 @@ def summarise(result: dict[str, Any]) -> str:
     if "payoffs" in result:
         pairs = zip(result["robots"], result["payoffs"], strict=True)
         rows.append(("payoffs", some_of([f"{name} {_figure(pay)}" for name, pay in pairs])))
+    if "floor" in result:
+        rows += _floor(result["floor"], result["regret"], runs)
+    if result.get("map", {}).get("units") == "m":
+        shape = " × ".join(map(str, result["map"]["shape"]))
+        rows.append(("map", f"{shape} cells of {result['map']['cell']:g} m"))
     if result.get("unreachable"):
         rows.append(("unreachable", some_of(result["unreachable"])))
     lines = [heading, columns(rows)]
@@ -47,6 +52,15 @@ def _optimum(optimum: dict[str, Any], runs: int) -> list[tuple[str, str]]:
         f"; exact in {sum(optimum['exact']):,} of {runs:,} runs" if any(optimum["exact"]) else ""
     )
     return [("optimum", f"at most {mean} (proven bound{exact})"), ("gap", f"at most {gap}")]
+
+
+def _floor(floor: dict[str, Any], regret: dict[str, Any], runs: int) -> list[tuple[str, str]]:
+    if floor["mean"] is None:
+        return []
+    kind = floor["kind"] + (", from a sample of rounds" if floor["sampled"] else "")
+    if floor["kind"] == "best found":
+        kind += f"; bound {_figure(floor['bound']['mean'])}"
+    return [("floor", f"{_figure(floor['mean'])} ({kind})"), ("regret", _estimate(regret, runs))]
 
 
 def _plan(result: dict[str, Any]) -> str:

@@ -94,7 +94,10 @@ class Arena(Protocol):
         """How far apart two robots are now, for the link's range."""
 
     def advance(self, instance: Any, round: int, actions: Actions) -> bool | None:
-        """Carry out a round's joint action. Returning True ends the run."""
+        """Carry out a round's joint action. Returning True ends the run.
+
+        Where a robot falls short of its action, as a vehicle may, write what it reached instead.
+        """
 
     def scene(self, out: Actions) -> None:
         """Write what a recording keeps of this round, besides the actions."""
@@ -173,6 +176,20 @@ class Game(Part):
     def optimum(self, seed: int, runs: int, threads: int, effort: float) -> "Optimum | None":
         """The best that a central planner could do in each run, where the game can say."""
         return None
+
+    def floor(self, seed: int, runs: int, rounds: int, effort: float) -> "Floor | None":
+        """The least that an error could have been in each run, where the game can say."""
+        return None
+
+
+class Floor(NamedTuple):
+    """Per run, the least possible `metric`; NaN where there is none, or it was not worked out."""
+
+    metric: str
+    kind: str  # what `values` are: "exact", "best found" (so never too low) or "bound"
+    values: Floats
+    bound: Floats  # never too high
+    sampled: bool  # whether some rounds stood for the rest, which makes both estimates
 
 
 class Voice(NamedTuple):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Actions, Floats
 from nashfleet.core.errors import InputError
-from nashfleet.core.protocol import Optimum
+from nashfleet.core.protocol import Floor, Optimum
 from nashfleet.engine.scenario import Scenario
 from nashfleet.formats.recordings import FORMAT, write_recording
 
@@ -36,6 +36,7 @@ class Result:
     _scenes: Actions
     _threads: int
     _optima: dict[float, Optimum | None] = field(default_factory=dict, init=False)
+    _floors: dict[float, Floor | None] = field(default_factory=dict, init=False)
 
     @cached_property
     def recording(self) -> dict[str, NDArray[Any]]:
@@ -71,6 +72,16 @@ class Result:
             )
         return self._optima.get(effort)
 
+    def floor(self, effort: float = 1.0) -> Floor | None:
+        """In a patrol, the least possible error in each run. Regret is the error less this."""
+        require_effort(effort)
+        played = self.scenario
+        if effort and effort not in self._floors:
+            self._floors[effort] = played.game.floor(
+                played.seed, played.runs, played.rounds, effort
+            )
+        return self._floors.get(effort)
+
     def to_json(self, effort: float = 1.0, beliefs: int | str | None = None) -> dict[str, Any]:
         """The result as JSON values, with any robot's `beliefs`. No `effort`, no optimum."""
         played = self.scenario
@@ -100,6 +111,15 @@ class Result:
                 "best_found": optimum.found.tolist(),
                 "gap": _summarise(np.maximum(1 - share, 0)),
             }
+        if floor := self.floor(effort):
+            form["floor"] = {
+                "kind": floor.kind,
+                "metric": floor.metric,
+                **_summarise(floor.values),
+                "bound": _summarise(floor.bound),
+                "sampled": floor.sampled,
+            }
+            form["regret"] = _summarise(self.metrics[floor.metric] - floor.values)
         return form
 
     def save(self, path: str | Path) -> None:

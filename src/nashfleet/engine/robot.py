@@ -87,14 +87,24 @@ class Robot:
         return self.learner.beliefs(self.game, self.index, self.memory, self.heard)
 
     def step(
-        self, inbox: Iterable[Message] = (), *, payoff: float | None = None, sensed: Any = None
+        self,
+        inbox: Iterable[Message] = (),
+        *,
+        payoff: float | None = None,
+        sensed: Any = None,
+        reached: int | None = None,
     ) -> Message:
         """Take in what has arrived, choose the next action, and return the message to send.
 
         Only each teammate's newest message counts, once; the robot's own are passed over. In a
         patrol, `payoff` is what the robot measures where it is now. `sensed` is what else it
-        alone senses, such as its type, in the form that `World.sensed` gives.
+        alone senses, such as its type, in the form that `World.sensed` gives. `reached` is the
+        action that it has really carried out, if its vehicle has not got to the last one.
         """
+        if reached is not None:
+            if not self._allows(self.index, reached):
+                raise InputError(f"reached: robot {self.index} has no action {reached}")
+            self._action = int(reached)
         measured = math.nan if payoff is None else float(payoff)
         if self._needs_payoff and not math.isfinite(measured):
             raise InputError(f"payoff: expected what the robot measures now, found {payoff}")
@@ -111,7 +121,9 @@ class Robot:
     def step_in(self, world: World) -> Message:
         """Take a step with what a simulated world has for this robot."""
         sensed = world.sensed(self.index, self.learner)
-        return self.step(world.inbox(self.index), payoff=world.payoff(self.index), sensed=sensed)
+        payoff, reached = world.payoff(self.index), int(world.joint_action[self.index])
+        moved = None if reached == self._action else reached
+        return self.step(world.inbox(self.index), payoff=payoff, sensed=sensed, reached=moved)
 
     def _sense(self, sensed: Any) -> None:
         form = type(self._sensed)

@@ -11,8 +11,10 @@ from nashfleet.games.tables.security import Security
 from nashfleet.games.tables.sequence import Sequence
 from nashfleet.games.tables.table import Table
 from nashfleet.learners.averaging import FP, GWFP, AsyncBR, Filtered
-from nashfleet.learners.dhsl import DHSL, TDHSL
 from nashfleet.learners.filtering import EKF, MMAF, Particle
+from nashfleet.learners.patrol import payoff_learners
+from nashfleet.learners.patrol.idleness import Idleness
+from nashfleet.learners.patrol.lloyd import Lloyd
 
 Entry = TypeVar("Entry")
 
@@ -33,8 +35,17 @@ LEARNERS: dict[str, type[Learner]] = {
     "particle": Particle,
     "ekf": EKF,
     "mmaf": MMAF,
-    "dhsl": DHSL,
-    "t-dhsl": TDHSL,
+    "disl": payoff_learners.DISL,
+    "dhsl": payoff_learners.DHSL,
+    "pipip": payoff_learners.PIPIP,
+    "phpip": payoff_learners.PHPIP,
+    "t-disl": payoff_learners.TDISL,
+    "t-dhsl": payoff_learners.TDHSL,
+    "t-pipip": payoff_learners.TPIPIP,
+    "t-phpip": payoff_learners.TPHPIP,
+    "lloyd": Lloyd,
+    "idleness": Idleness,
+    "random": payoff_learners.RandomWalk,
 }
 
 DEFAULT_LEARNERS = {

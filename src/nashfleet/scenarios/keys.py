@@ -4,13 +4,14 @@ from typing import Any
 
 from nashfleet.core.parts import Part
 from nashfleet.engine.scenario import Scenario
-from nashfleet.games.patrol.game import Peak
+from nashfleet.games.patrol.game import VEHICLES
+from nashfleet.games.patrol.interest import Guard, Interest, Layer
 from nashfleet.games.tables.cases import Case
 from nashfleet.games.tables.security import Intruder
 from nashfleet.games.tables.sequence import Step
 from nashfleet.links.link import Link
 from nashfleet.scenarios.catalogue import GAMES, LEARNERS, look_up
-from nashfleet.world.footprint import Disc
+from nashfleet.world.footprint import Camera, Disc
 
 _PARTS: dict[str, type[Part]] = {
     "scenario": Scenario,
@@ -19,7 +20,11 @@ _PARTS: dict[str, type[Part]] = {
     "intruders": Intruder,
     "stages": Step,
     "footprint": Disc,
-    "interest": Peak,
+    "camera": Camera,
+    **VEHICLES,
+    "interest": Interest,
+    "guard": Guard,
+    "layers": Layer,
     **LEARNERS,
     "link": Link,
 }

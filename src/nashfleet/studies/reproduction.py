@@ -8,10 +8,14 @@ from typing import Any
 
 from nashfleet.formats.files import make_folder, require_writable
 from nashfleet.scenarios.catalogue import look_up
-from nashfleet.studies import allocation, uncertainty
+from nashfleet.studies import allocation, patrol, uncertainty
 from nashfleet.studies.claims import Bench, Experiment
 
-EXPERIMENTS: dict[str, Experiment] = {**allocation.EXPERIMENTS, **uncertainty.EXPERIMENTS}
+EXPERIMENTS: dict[str, Experiment] = {
+    **allocation.EXPERIMENTS,
+    **uncertainty.EXPERIMENTS,
+    **patrol.EXPERIMENTS,
+}
 
 
 def list_experiments() -> dict[str, str]:
