@@ -39,6 +39,7 @@ _HOMES = {
     "scenarios.inspection": ["inspect"],
     "scenarios.loading": ["load"],
     "scenarios.running": ["run"],
+    "studies.comparison": ["compare"],
     "studies.reproduction": ["reproduce"],
     "world.footprint": ["Camera", "Disc"],
     "world.frame": ["Frame", "Map"],

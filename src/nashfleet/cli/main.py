@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from nashfleet.cli import example, inspect, keys, reproduce, run
+from nashfleet.cli import compare, example, inspect, keys, reproduce, run
 from nashfleet.core.errors import InputError
 
 app = typer.Typer(
@@ -18,7 +18,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (example.example, run.run, inspect.inspect, reproduce.reproduce, keys.keys):
+for command in (
+    example.example,
+    run.run,
+    inspect.inspect,
+    compare.compare,
+    reproduce.reproduce,
+    keys.keys,
+):
     app.command()(command)
 
 

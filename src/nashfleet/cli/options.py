@@ -1,10 +1,18 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
+
+ScenarioFile = Annotated[Path, typer.Argument(help="A scenario file in TOML.")]
+
+Effort = Annotated[
+    float,
+    typer.Option(metavar="X", help="How hard to look for the optimum or floor; 0 leaves it out."),
+]
 
 Threads = Annotated[
     int | None, typer.Option(metavar="N", help="How many threads. Left out: one per core.")

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from nashfleet.cli.options import Changes, Json, Threads, parse_changes
+from nashfleet.cli.options import Changes, Effort, Json, ScenarioFile, Threads, parse_changes
 from nashfleet.cli.summary import summarise
 from nashfleet.cli.terminal import show, watching
 
 
 def run(
-    scenario: Annotated[Path, typer.Argument(help="A scenario file in TOML.")],
+    scenario: ScenarioFile,
     changes: Changes = None,
     record: Annotated[
         Path | None, typer.Option(metavar="FILE.npz", help="Save every round of every run.")
@@ -25,12 +25,7 @@ def run(
         typer.Option(metavar="FILE.geojson|.csv", help="Save a patrol's tracks as positions."),
     ] = None,
     threads: Threads = None,
-    effort: Annotated[
-        float,
-        typer.Option(
-            metavar="X", help="How hard to look for the optimum or floor; 0 leaves it out."
-        ),
-    ] = 1.0,
+    effort: Effort = 1.0,
     as_json: Json = False,
 ) -> None:
     """Simulate a scenario and print a summary."""

@@ -11,12 +11,12 @@ _LONGEST_PLAN = 20
 def summarise(result: dict[str, Any]) -> str:
     """The text for a result in its JSON form."""
     scenario = result["scenario"]
-    runs, team = scenario["runs"], _count(len(result["robots"]), "robot")
+    runs, team = scenario["runs"], count(len(result["robots"]), "robot")
     if "tasks" in result:
-        team += f", {_count(len(result['tasks']), 'task')}"
+        team += f", {count(len(result['tasks']), 'task')}"
     heading = (
         f"{scenario['game']['kind']} with {scenario['learner']['name']}: {team}, "
-        f"{_count(runs, 'run')} of {_count(scenario['rounds'], 'round')} "
+        f"{count(runs, 'run')} of {count(scenario['rounds'], 'round')} "
         f"in {result['seconds']:.3g} s"
     )
     if cell := scenario["game"].get("cell"):
@@ -26,7 +26,7 @@ def summarise(result: dict[str, Any]) -> str:
         rows += _optimum(result["optimum"], runs)
     if "payoffs" in result:
         pairs = zip(result["robots"], result["payoffs"], strict=True)
-        rows.append(("payoffs", some_of([f"{name} {_figure(pay)}" for name, pay in pairs])))
+        rows.append(("payoffs", some_of([f"{name} {figure(pay)}" for name, pay in pairs])))
     if "floor" in result:
         rows += _floor(result["floor"], result["regret"], runs)
     if result.get("map", {}).get("units") == "m":
@@ -45,7 +45,7 @@ def summarise(result: dict[str, Any]) -> str:
 
 
 def _optimum(optimum: dict[str, Any], runs: int) -> list[tuple[str, str]]:
-    mean, gap = _figure(optimum["mean"]), f"{optimum['gap']['mean']:.2%}"
+    mean, gap = figure(optimum["mean"]), f"{optimum['gap']['mean']:.2%}"
     if optimum["kind"] == "exact":
         return [("optimum", f"{mean} (exact)"), ("gap", gap)]
     exact = (
@@ -59,8 +59,8 @@ def _floor(floor: dict[str, Any], regret: dict[str, Any], runs: int) -> list[tup
         return []
     kind = floor["kind"] + (", from a sample of rounds" if floor["sampled"] else "")
     if floor["kind"] == "best found":
-        kind += f"; bound {_figure(floor['bound']['mean'])}"
-    return [("floor", f"{_figure(floor['mean'])} ({kind})"), ("regret", _estimate(regret, runs))]
+        kind += f"; bound {figure(floor['bound']['mean'])}"
+    return [("floor", f"{figure(floor['mean'])} ({kind})"), ("regret", _estimate(regret, runs))]
 
 
 def _plan(result: dict[str, Any]) -> str:
@@ -75,13 +75,15 @@ def _plan(result: dict[str, Any]) -> str:
 def _estimate(metric: dict[str, Any], runs: int) -> str:
     if metric["mean"] is None:
         return "not defined"
-    spread = f" ± {_figure(metric['stderr'], 2)}" if runs > 1 and metric["stderr"] else ""
-    return _figure(metric["mean"]) + spread
+    spread = f" ± {figure(metric['stderr'], 2)}" if runs > 1 and metric["stderr"] else ""
+    return figure(metric["mean"]) + spread
 
 
-def _figure(number: float, digits: int = 5) -> str:
+def figure(number: float, digits: int = 5) -> str:
+    """A number as people read it."""
     return f"{number:,.0f}" if 10 ** (digits - 1) <= abs(number) < 1e15 else f"{number:,.{digits}g}"
 
 
-def _count(number: int, noun: str) -> str:
+def count(number: int, noun: str) -> str:
+    """So many of a thing."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -3,7 +3,7 @@
 import json
 import logging
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,10 +13,10 @@ def show(answer: dict[str, Any], as_json: bool, as_text: Callable[[dict[str, Any
     print(json.dumps(answer) if as_json else as_text(answer), flush=True)
 
 
-def columns(rows: list[tuple[str, str]]) -> str:
-    """Labels and their texts, lined up."""
-    width = max(len(label) for label, _ in rows)
-    return "\n".join(f"  {label:<{width}}  {text}".rstrip() for label, text in rows)
+def columns(rows: Sequence[tuple[str, ...]]) -> str:
+    """Rows of texts, lined up."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(["", *map(str.ljust, row, widths)]).rstrip() for row in rows)
 
 
 def some_of(items: list[Any], most: int = 8) -> str:

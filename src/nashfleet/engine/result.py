@@ -65,8 +65,8 @@ class Result:
     def optimum(self, effort: float = 1.0) -> Optimum | None:
         """The best possible in each run, where the game can say; more `effort` proves more."""
         require_effort(effort)
+        played = self.scenario
         if effort and effort not in self._optima:
-            played = self.scenario
             self._optima[effort] = played.game.optimum(
                 played.seed, played.runs, self._threads, effort
             )
@@ -82,34 +82,31 @@ class Result:
             )
         return self._floors.get(effort)
 
-    def to_json(self, effort: float = 1.0, beliefs: int | str | None = None) -> dict[str, Any]:
-        """The result as JSON values, with any robot's `beliefs`. No `effort`, no optimum."""
-        played = self.scenario
-        form = {
-            "format": FORMAT,
-            "scenario": played.settings(),
-            "seconds": self.seconds,
-            "metrics": {name: _summarise(values) for name, values in self.metrics.items()},
-            "actions": self.actions.tolist(),
-            "robots": list(played.game.robot_names),
-            **self.findings,
-        }
-        if beliefs is not None:
-            held = self.beliefs(beliefs).items()
-            form["beliefs"] = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in held}
+    def measures(self, effort: float = 1.0, like: "Result | None" = None) -> dict[str, Floats]:
+        """The metrics, with the `gap` to the optimum or the `regret` where the game has one.
+
+        A result `like` this one, of the same runs with any learner, lends its optimum or floor.
+        """
+        measures = dict(self.metrics)
+        if optimum := (like or self).optimum(effort):
+            reached, bound = self.metrics[optimum.metric], optimum.bound
+            share = np.divide(reached, bound, np.ones_like(reached), where=bound > 0)
+            measures["gap"] = np.maximum(1 - share, 0)
+        if floor := (like or self).floor(effort):
+            measures["regret"] = self.metrics[floor.metric] - floor.values
+        return measures
+
+    def references(self, effort: float = 1.0) -> dict[str, Any]:
+        """The optimum or the floor, as JSON values."""
+        form = {}
         if optimum := self.optimum(effort):
             exact = optimum.found == optimum.bound
-            reached = self.metrics[optimum.metric]
-            share = np.divide(
-                reached, optimum.bound, np.ones_like(reached), where=optimum.bound > 0
-            )
             form["optimum"] = {
                 "kind": "exact" if exact.all() else "bound",
                 "metric": optimum.metric,
                 **_summarise(optimum.bound),
                 "exact": exact.tolist(),
                 "best_found": optimum.found.tolist(),
-                "gap": _summarise(np.maximum(1 - share, 0)),
             }
         if floor := self.floor(effort):
             form["floor"] = {
@@ -119,7 +116,28 @@ class Result:
                 "bound": _summarise(floor.bound),
                 "sampled": floor.sampled,
             }
-            form["regret"] = _summarise(self.metrics[floor.metric] - floor.values)
+        return form
+
+    def to_json(self, effort: float = 1.0, beliefs: int | str | None = None) -> dict[str, Any]:
+        """The result as JSON values, with any robot's `beliefs`. No `effort`, no optimum."""
+        played, measures = self.scenario, self.measures(effort)
+        form = {
+            "format": FORMAT,
+            "scenario": played.settings(),
+            "seconds": self.seconds,
+            "metrics": {name: _summarise(values) for name, values in self.metrics.items()},
+            "actions": self.actions.tolist(),
+            "robots": list(played.game.robot_names),
+            **self.findings,
+            **self.references(effort),
+        }
+        if "optimum" in form:
+            form["optimum"]["gap"] = _summarise(measures["gap"])
+        if "floor" in form:
+            form["regret"] = _summarise(measures["regret"])
+        if beliefs is not None:
+            held = self.beliefs(beliefs).items()
+            form["beliefs"] = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in held}
         return form
 
     def save(self, path: str | Path) -> None:

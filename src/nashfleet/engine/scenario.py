@@ -30,10 +30,15 @@ class Scenario(Part):
     _asked: dict[str, Any] = PrivateAttr()
 
     def model_post_init(self, context: Any) -> None:
-        self._asked = dict(self.__dict__)
+        self._asked = {key: self.__dict__[key] for key in self.model_fields_set}
         self.__dict__["game"] = self.game.suited_to(self.rounds)
         self.__dict__["learner"] = self.learner.suited_to(self.game, self.link)
         require_positions(self.game, self.link)
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The settings as they were given, without any default."""
+        return dict(self._asked)
 
     def but(self, **changes: Any) -> "Scenario":
         """This scenario with other settings. Defaults that depend on them are chosen anew."""

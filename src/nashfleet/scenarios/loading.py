@@ -35,11 +35,11 @@ def load(path: str | Path, changes: Mapping[str, Any] | None = None) -> Scenario
         raise InputError(f"{path}: {error}") from None
 
 
-def parse_change(text: str) -> tuple[str, Any]:
+def parse_change(text: str, source: str = "--set") -> tuple[str, Any]:
     """`KEY=VALUE`, where the value is TOML or else a bare word."""
     key, equals, value = (piece.strip() for piece in text.partition("="))
     if not (key and equals):
-        raise InputError(f"--set: expected KEY=VALUE, found {quote(text)}")
+        raise InputError(f"{source}: expected KEY=VALUE, found {quote(text)}")
     try:
         return key, tomllib.loads(f"value = {value}")["value"]
     except (ValueError, RecursionError):

@@ -29,6 +29,14 @@ def run(
     What is left out is the scenario's, or else the default: the best learner for the game, a
     perfect link, one run, seed 0 and every core. With `record`, the result keeps every round.
     """
+    played = scenario_of(game, learner, link=link, rounds=rounds, runs=runs, seed=seed)
+    return simulate(played, threads, record)
+
+
+def scenario_of(
+    game: Game | Scenario | str | Path, learner: Learner | str | None = None, **given: Any
+) -> Scenario:
+    """A game, a scenario or a scenario file, with those of the settings that are not None."""
     if isinstance(game, str | Path):
         game = load(game)
     if not isinstance(game, Game | Scenario):
@@ -39,9 +47,10 @@ def run(
         if not isinstance(learner, Learner):
             learner = look_up(LEARNERS, learner, ("learner",)).model_validate({})
         require_match(game if isinstance(game, Game) else game.game, learner)
-    given = {"learner": learner, "link": link, "rounds": rounds, "runs": runs, "seed": seed}
-    settings: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+    settings: dict[str, Any] = {
+        k: v for k, v in (given | {"learner": learner}).items() if v is not None
+    }
     if isinstance(game, Scenario):
-        return simulate(game.but(**settings), threads, record)
+        return game.but(**settings)
     settings.setdefault("rounds", game.default_rounds)
-    return simulate(Scenario(game=game, **settings), threads, record)
+    return Scenario(game=game, **settings)
