@@ -1,10 +1,7 @@
-"""Tables with a header row, from CSV files as people save them, or from arrays."""
+"""Tables with a header row, from spreadsheets or from arrays."""
 
-import csv
-import io
-import itertools
-import math
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
@@ -13,17 +10,12 @@ import numpy as np
 
 from nashfleet.core.arrays import Floats
 from nashfleet.core.errors import InputError, quote
-from nashfleet.core.limits import MAX_FILE_BYTES
 from nashfleet.core.parts import locate
-from nashfleet.formats.files import read_text
 from nashfleet.formats.numbers import first_ambiguous, parse_numbers
+from nashfleet.formats.sheets import Row, read_sheet
 
-_SEPARATORS = ",;\t|"
-_MOST_TITLE_ROWS = 50
-
-csv.field_size_limit(
-    max(csv.field_size_limit(), MAX_FILE_BYTES)
-)  # a wrong separator: one long cell
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # would upset a terminal
+_TOTAL = re.compile(r"\s*(grand )?(totals?|sum):?\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -78,7 +70,7 @@ class Table:
         seen: dict[str, None] = {}
         for row, cells in enumerate(self.rows):
             name = " ".join(cells[column].split())
-            if not name or not name.isprintable():
+            if not name or _CONTROL.search(name):
                 self.refuse(row, f"expected a name, found {quote(name)}", column)
             if name in seen:
                 self.refuse(row, f"the name {quote(name)} is used twice", column)
@@ -128,45 +120,42 @@ def open_table(source: Any, key: str, headings: Sequence[str], also: Collection[
     A file's header may hold the headings in `also` instead.
     """
     if isinstance(source, str):
-        return read_table(locate(source), [*headings, *also])
+        return read_table(locate(source), [*headings, *also], key)
     if source.ndim != 2 or source.shape[1] != len(headings):
         raise InputError(f"{key}: expected rows of [{', '.join(headings)}]")
     return Table(key, headings, source)
 
 
-def read_table(path: Path, headings: Sequence[str]) -> Table:
-    """Read a CSV file, with the header row and the separator that best fit `headings`."""
-    text = read_text(path)
-    wanted = {heading.casefold() for heading in headings}
-    best, separator, header_line = 0, ",", math.inf
-    for candidate in _SEPARATORS:
-        for line, cells in itertools.islice(_rows(text, candidate, path), _MOST_TITLE_ROWS):
-            matches = len(wanted.intersection(cell.strip().casefold() for cell in cells))
-            if matches > best:
-                best, separator, header_line = matches, candidate, line
-    numbered = [(n, cells) for n, cells in _rows(text, separator, path) if n >= header_line]
-    if not numbered:
+def read_table(path: Path, headings: Sequence[str], title: str = "") -> Table:
+    """Read the table in a file that best fits `headings`, without any last row of totals."""
+    rows, decimal_mark = read_sheet(path, headings, title)
+    if not rows:
         raise InputError(f"{path}: expected a header row with {quote(', '.join(headings[:4]))}")
-    if len(numbered) == 1:
+    (header_line, first), *body = rows
+    if not body:
         raise InputError(f"{path}: expected rows below the header on line {header_line}")
 
-    header = [" ".join(cell.split()) for cell in numbered[0][1]]
+    header = [" ".join(cell.split()) for cell in first]
     width = max(column for column, heading in enumerate(header) if heading) + 1
-    for line, cells in numbered[1:]:
+    for line, cells in body:
         if len(cells) < width or any(cell.strip() for cell in cells[width:]):
             raise InputError(
                 f"{path}, line {line}: expected {width} cells like the header, found {len(cells)}"
             )
-    lines, rows = zip(*numbered[1:], strict=True)
-    return Table(str(path), header[:width], rows, lines, "," if separator == ";" else ".")
+    lines, texts = zip(*_without_totals(body, width, path), strict=True)
+    return Table(str(path), header[:width], texts, lines, decimal_mark)
 
 
-def _rows(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not empty, each with its line."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: not a CSV table: {error}") from None
+def _without_totals(body: list[Row], width: int, path: Path) -> list[Row]:
+    line, last = body[-1]
+    label = next(cell for cell in last if cell.strip())
+    if len(body) == 1 or not _TOTAL.fullmatch(label):
+        return body
+    numbers = parse_numbers([cell.strip() for _, cells in body for cell in cells[:width]])
+    *above, totals = numbers.reshape(-1, width)
+    if not np.isclose(totals, np.sum(above, axis=0), rtol=0.01).any():
+        raise InputError(
+            f"{path}, line {line}: {quote(label)} looks like a row of totals, but no column adds "
+            "up to it; remove the row, or give it another name"
+        )
+    return body[:-1]

@@ -12,7 +12,7 @@ from nashfleet.formats.numbers import parse_numbers
 from nashfleet.formats.recordings import read_recording
 from nashfleet.formats.tables import read_table
 
-_TABLES = (".csv", ".tsv", ".txt")
+_TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 _HEADINGS = ["name", "value", "robot", "round", "row", "column", "x", "y", "task"]
 
 
