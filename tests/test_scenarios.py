@@ -49,6 +49,12 @@ def test_a_change_is_toml_or_a_bare_word():
     assert [parse_change(text)[1] for text in texts] == values
 
 
+def test_a_change_reaches_into_a_list(write):
+    assert nf.load(write("s.toml", AREA), {"game.map.1": 9}).game.free.shape == (5, 9)
+    with pytest.raises(nf.InputError, match=r"game\.map: is a list of 2"):
+        nf.load("s.toml", {"game.map.2": 9})
+
+
 def test_changing_the_learner_keeps_only_the_settings_that_still_apply(write):
     write("s.toml", TASKS + '[learner]\nname = "mmaf"\nmodels = 6\ninertia = 0.2\n')
     assert nf.load("s.toml", {"learner.name": "fp"}).learner == nf.FP(inertia=0.2)

@@ -4,7 +4,7 @@ import copy
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from nashfleet.core.errors import InputError, SettingError, quote
 from nashfleet.core.parts import Part, paths_relative_to, require_known
@@ -47,12 +47,21 @@ def parse_change(text: str, source: str = "--set") -> tuple[str, Any]:
 
 
 def _change(tables: dict[str, Any], key: str, value: Any) -> None:
-    *outer, last = key.split(".")
-    for depth, step in enumerate(outer, 1):
-        tables = tables.setdefault(step, {})
-        if not isinstance(tables, dict):
-            raise SettingError(tuple(outer[:depth]), f"is not a table, so it has no key {last!r}")
-    tables[last] = value
+    steps, holder = key.split("."), cast(Any, tables)
+    for depth, step in enumerate(steps):
+        place: int | str = step
+        if isinstance(holder, list):
+            if not (step.isdecimal() and len(step) < 10 and int(step) < len(holder)):
+                problem = f"is a list of {len(holder)}, counted from 0, so it has no {quote(step)}"
+                raise SettingError(tuple(steps[:depth]), problem)
+            place = int(step)
+        elif isinstance(holder, dict):
+            holder.setdefault(step, {})
+        else:
+            raise SettingError(tuple(steps[:depth]), f"is not a table, so it has no key {step!r}")
+        if depth == len(steps) - 1:
+            holder[place] = value
+        holder = holder[place]
 
 
 def _switch_learner(tables: dict[str, Any], name: Any) -> None:
