@@ -25,6 +25,9 @@ class Stage(NamedTuple):
         """
         possible = self.prior > 0
         prior, payoffs = possible / possible.sum(), self.stakes * possible.sum()
+        if prior.size == 1:
+            # A type that never comes spares compiling a second loop, for games without types.
+            prior, payoffs = np.concatenate([prior, 0 * prior]), np.concatenate([payoffs] * 2)
         return Bayesian(prior=prior, payoffs=payoffs, pays="shared")
 
     def earned(self, strategies: list[Ints]) -> float:
@@ -37,7 +40,11 @@ class Stage(NamedTuple):
         """The best strategies that the learner ends with, from several starts."""
         endings = solve(self.as_game(), starts, int(random.below(0, 2**53)))["strategies"]
         # A type that was never drawn has not acted, and takes the first action.
-        return max(([np.maximum(own, 0) for own in end] for end in endings), key=self.earned)
+        strategies = (
+            [np.maximum(own[:types], 0) for own, types in zip(end, self.prior.shape, strict=True)]
+            for end in endings
+        )
+        return max(strategies, key=self.earned)
 
     def jolted(self, random: Random) -> "Stage":
         """This game with random bonuses, from a tenth to three times its spread of pay-offs.
