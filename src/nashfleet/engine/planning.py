@@ -38,7 +38,7 @@ def plan_runs(
     def report(run: int, stop: Flag, fraction: float) -> None:
         if stop[0]:
             raise CancelledError
-        done[run] = fraction
+        done[run] = max(done[run], min(fraction, 1))
 
     def work(thread: int, run: int, stop: Flag) -> None:
         random = run_stream(scenario.seed, run)

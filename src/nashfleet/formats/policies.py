@@ -21,6 +21,7 @@ from nashfleet.formats.dpomdp_model import Names
 from nashfleet.formats.files import read_text, require_writable, written_whole
 
 FORMAT = 1
+_TYPE = "nashfleet policy"
 
 _SPREAD_NODE = re.compile(r'\{\n +"do": .*(\n +"then": \{(\n.*)+?\n +\})?\n +\}')
 
@@ -72,7 +73,8 @@ class JointPolicy:
             }
             for robot, name in enumerate(self.robots)
         ]
-        return {"format": FORMAT, "discount": self.discount, "value": self.value, "robots": robots}
+        facts = {"type": _TYPE, "format": FORMAT, "discount": self.discount, "value": self.value}
+        return facts | {"robots": robots}
 
     def _step_json(self, robot: int, step: int) -> list[dict[str, Any]]:
         nodes = self.graphs[robot][step]
@@ -154,10 +156,16 @@ class _Robot(Part):
 
 
 class _File(Part):
+    type: str
     format: Annotated[Whole, Field(ge=1)]
     discount: Chance
     value: Number
     robots: Annotated[list[_Robot], Field(min_length=1)]
+
+
+def is_policy(path: Path) -> bool:
+    """Whether a file calls itself a policy. Maps end in `.json` too."""
+    return path.suffix.lower() == ".json" and f'"{_TYPE}"' in read_text(path)
 
 
 def read_policy(path: str | Path) -> JointPolicy:
@@ -167,9 +175,9 @@ def read_policy(path: str | Path) -> JointPolicy:
         form = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: expected a policy in JSON: {error}") from None
-    if not (isinstance(form, dict) and "format" in form):
-        raise InputError(f"{path}: expected a nashfleet policy, which has a key 'format'")
-    if isinstance(form["format"], int) and form["format"] > FORMAT:
+    if not (isinstance(form, dict) and form.get("type") == _TYPE):
+        raise InputError(f'{path}: expected a policy, which has "type": "{_TYPE}"')
+    if isinstance(form.get("format"), int) and form["format"] > FORMAT:
         raise InputError(f"{path}: has format {form['format']}, which needs a newer nashfleet")
     try:
         file = _File(**form)

@@ -13,7 +13,7 @@ from nashfleet.games.decpomdp.responses import PAIRS_PER_NUMBER
 _WIDTH = 32
 _JOINT_NODES = 4096
 _STEP_NUMBERS = 2**22
-_SHORT = 8  # steps: a longer horizon shares out the budgets of this many
+SHORT = 8  # steps: a longer horizon shares out the budgets of this many
 _NODE_BYTES = 600  # of a node in a result's JSON form
 _STEP_BYTES = 4000  # of Python's objects, for one robot and step
 
@@ -25,24 +25,26 @@ class Budgets(NamedTuple):
 
     @classmethod
     def of(cls, horizon: int, effort: float) -> "Budgets":
-        share = effort * min(1, _SHORT / horizon)
+        share = effort * min(1, SHORT / horizon)
         return cls(int(2**21 * share), int(2**20 * share), int(2**28 * effort))
 
 
 def default_width(model: Model, horizon: int) -> int:
     """The most nodes for each robot and step that keep a sweep quick."""
-    numbers = _STEP_NUMBERS * min(1, _SHORT / horizon)
-    joint = min(_JOINT_NODES, numbers / _node_numbers(model))
+    joint = min(_JOINT_NODES, _STEP_NUMBERS / _node_numbers(model)) * min(1, SHORT / horizon)
     robots = len(model.robots)
     return max(width for width in range(2, _WIDTH + 1) if width == 2 or width**robots <= joint)
 
 
-def working_bytes(model: Model, horizon: int, width: int, budgets: Budgets) -> int:
+def working_bytes(model: Model, horizon: int, width: int, effort: float) -> int:
     """About the most that one run holds."""
+    budgets = Budgets.of(horizon, effort)
     widest = 8 * math.prod(_widths(model, horizon, width)) * _node_numbers(model)
-    each_step = widest + model.rewards.nbytes + 8 * budgets.response
-    passing = 8 * (4 * budgets.lookahead + 2 * PAIRS_PER_NUMBER * budgets.response)
-    return (horizon + 8) * each_step + passing + policy_bytes(model, horizon, width)
+    # A small problem cannot use up its budgets: no search is larger than the tree of histories.
+    tree = model.sights[:, 0].size ** min(horizon - 1, 64) * _node_numbers(model)
+    each_step = widest + model.rewards.nbytes + 8 * min(budgets.response, tree)
+    passing = 16 * min(2 * budgets.lookahead + PAIRS_PER_NUMBER * budgets.response, 4 * tree)
+    return int((horizon + 8) * each_step + passing + policy_bytes(model, horizon, width))
 
 
 def policy_bytes(model: Model, horizon: int, width: int) -> int:
@@ -59,4 +61,4 @@ def _widths(model: Model, horizon: int, width: int) -> list[int]:
 def _node_numbers(model: Model) -> int:
     """What one joint node takes: its branches, and its table in the stage game."""
     actions, states, observations = model.sights.shape
-    return states * observations + actions * len(model.robots)
+    return int(states * observations + actions * len(model.robots))

@@ -21,7 +21,7 @@ from nashfleet.formats.policies import JointPolicy
 from nashfleet.games.decpomdp import budgets
 from nashfleet.games.decpomdp.arrays import from_arrays
 from nashfleet.games.decpomdp.execution import sample_returns
-from nashfleet.games.decpomdp.lookahead import Kind, Lookahead, affordable_kind
+from nashfleet.games.decpomdp.lookahead import Kind, affordable_kind
 from nashfleet.games.decpomdp.occupancy import expected_return
 from nashfleet.games.decpomdp.search import Search
 from nashfleet.games.decpomdp.stages import Stage
@@ -68,11 +68,11 @@ class DecPOMDP(Planned):
     width: Annotated[Whole, Field(ge=1, le=1024)] | None = None
     """The most nodes of a robot in one step. Left out: 32, or fewer for a large problem."""
 
-    starts: Annotated[Whole, Field(ge=1, le=10_000)] = 8
+    starts: Annotated[Whole, Field(ge=1, le=10_000)] = 32
     """How many times the learner plays each step's game. The best ending counts."""
 
     restarts: Annotated[Whole, Field(ge=0, le=10**6)] | None = None
-    """How many times to plan again from a random step. Left out: 200, or as `effort` allows."""
+    """How many times to plan again from a random step. Left out: 100, or as `effort` allows."""
 
     effort: Annotated[Number, Field(ge=0.001, le=1000)] = 1.0
     """Multiplies the budgets of the look-ahead, of best responses and of restarts."""
@@ -80,7 +80,6 @@ class DecPOMDP(Planned):
     _model: Model
     _width: int
     _kind: Kind
-    _budgets: budgets.Budgets
 
     def __init__(self, /, file: Any = None, **settings: Any) -> None:
         super().__init__(**settings | {"file": file})
@@ -89,7 +88,7 @@ class DecPOMDP(Planned):
         model = self._read()
         if self.discount is not None:
             model = dataclasses.replace(model, discount=self.discount)
-        self._model, self._budgets = model, budgets.Budgets.of(self.horizon, self.effort)
+        self._model = model
         self._width = self.width or budgets.default_width(model, self.horizon)
         self._kind = self.lookahead or affordable_kind(model)
         self.__dict__.update(discount=model.discount, width=self._width, lookahead=self._kind)
@@ -128,7 +127,7 @@ class DecPOMDP(Planned):
         return self._model.describe()
 
     def working_bytes(self) -> int:
-        return budgets.working_bytes(self._model, self.horizon, self._width, self._budgets)
+        return budgets.working_bytes(self._model, self.horizon, self._width, self.effort)
 
     def plan_bytes(self) -> int:
         return budgets.policy_bytes(self._model, self.horizon, self._width)
@@ -141,9 +140,8 @@ class DecPOMDP(Planned):
         def play(stage: Stage, random: Random) -> list[Ints]:
             return stage.play(solve, self.starts, random)
 
-        model, horizon = self._model, self.horizon
-        lookahead = Lookahead(model, horizon, self._kind, self._budgets.lookahead)
-        search = Search(model, horizon, self._width, self._budgets, lookahead, play, progress)
+        model = self._model
+        search = Search(model, self.horizon, self._width, self._kind, self.effort, play, progress)
         graphs = search.run(self.restarts, random).graphs
         names = model.robots, model.actions, model.observations
         return JointPolicy(*names, graphs, model.discount, expected_return(model, graphs))

@@ -29,7 +29,7 @@ def _belief_cost(model: Model, kind: Kind) -> int:
     if kind == "bg":
         *others, last = zip(model.action_counts, model.observation_counts, strict=True)
         cost += math.prod(count ** min(sights, 64) for count, sights in others) * math.prod(last)
-    return actions * cost
+    return int(actions * cost)
 
 
 def affordable_kind(model: Model) -> Kind:

@@ -78,7 +78,7 @@ def merge(branches: Floats, observations: tuple[int, ...], width: int) -> tuple[
         (kept, labels), masses = alike(rows), rows.sum(axis=1)
         if len(kept) > width:
             beliefs = rows[kept] / masses[kept, None]
-            labels = _clusters(beliefs, np.bincount(labels, masses), width)[labels]
+            labels = _clusters(beliefs, np.bincount(labels, masses).astype(float), width)[labels]
         following.append(edges(labels, masses, count))
         branches = add_up(branches, labels, labels.max() + 1, robot)
     return branches, following

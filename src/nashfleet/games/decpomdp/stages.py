@@ -4,7 +4,7 @@ A robot's types are its nodes. With P the chance of joint type θ and Q the look
 β earn Σ_θ P(θ) · Q(θ, β(θ)), which all robots share.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,23 +28,18 @@ class Stage(NamedTuple):
         if prior.size == 1:
             # A type that never comes spares compiling a second loop, for games without types.
             prior, payoffs = np.concatenate([prior, 0 * prior]), np.concatenate([payoffs] * 2)
-        return Bayesian(prior=prior, payoffs=payoffs, pays="shared")
-
-    def earned(self, strategies: list[Ints]) -> float:
-        """What it pays if each robot takes `strategies[robot][type]`."""
-        return float(
-            self.stakes[*np.ix_(*map(range, self.prior.shape)), *np.ix_(*strategies)].sum()
-        )
+        settings: dict[str, Any] = {"prior": prior, "payoffs": payoffs, "pays": "shared"}
+        return Bayesian(**settings)
 
     def play(self, solve: Solve, starts: int, random: Random) -> list[Ints]:
-        """The best strategies that the learner ends with, from several starts."""
+        """Each robot's action for each type, in the best of the learner's endings."""
         endings = solve(self.as_game(), starts, int(random.below(0, 2**53)))["strategies"]
         # A type that was never drawn has not acted, and takes the first action.
-        strategies = (
-            [np.maximum(own[:types], 0) for own, types in zip(end, self.prior.shape, strict=True)]
-            for end in endings
-        )
-        return max(strategies, key=self.earned)
+        strategies = [np.maximum(own, 0) for own in zip(*endings, strict=True)]  # [start, type]
+        types = np.indices(self.prior.shape).reshape(self.prior.ndim, -1)
+        actions = [own[:, type] for own, type in zip(strategies, types, strict=True)]
+        best = self.stakes[*types, *actions].sum(axis=1).argmax()
+        return [own[best, :count] for own, count in zip(strategies, self.prior.shape, strict=True)]
 
     def jolted(self, random: Random) -> "Stage":
         """This game with random bonuses, from a tenth to three times its spread of pay-offs.
