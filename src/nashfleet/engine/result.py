@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Actions, Floats
 from nashfleet.core.errors import InputError
-from nashfleet.core.protocol import Optimum
+from nashfleet.core.protocol import Floor, Optimum
 from nashfleet.engine.scenario import Scenario
 from nashfleet.formats.recordings import FORMAT, write_recording
 
@@ -36,6 +36,7 @@ class Result:
     _scenes: Actions
     _threads: int
     _optima: dict[float, Optimum | None] = field(default_factory=dict, init=False)
+    _floors: dict[float, Floor | None] = field(default_factory=dict, init=False)
 
     @cached_property
     def recording(self) -> dict[str, NDArray[Any]]:
@@ -64,16 +65,62 @@ class Result:
     def optimum(self, effort: float = 1.0) -> Optimum | None:
         """The best possible in each run, where the game can say; more `effort` proves more."""
         require_effort(effort)
+        played = self.scenario
         if effort and effort not in self._optima:
-            played = self.scenario
             self._optima[effort] = played.game.optimum(
                 played.seed, played.runs, self._threads, effort
             )
         return self._optima.get(effort)
 
+    def floor(self, effort: float = 1.0) -> Floor | None:
+        """In a patrol, the least possible error in each run. Regret is the error less this."""
+        require_effort(effort)
+        played = self.scenario
+        if effort and effort not in self._floors:
+            self._floors[effort] = played.game.floor(
+                played.seed, played.runs, played.rounds, effort
+            )
+        return self._floors.get(effort)
+
+    def measures(self, effort: float = 1.0, like: "Result | None" = None) -> dict[str, Floats]:
+        """The metrics, with the `gap` to the optimum or the `regret` where the game has one.
+
+        A result `like` this one, of the same runs with any learner, lends its optimum or floor.
+        """
+        measures = dict(self.metrics)
+        if optimum := (like or self).optimum(effort):
+            reached, bound = self.metrics[optimum.metric], optimum.bound
+            share = np.divide(reached, bound, np.ones_like(reached), where=bound > 0)
+            measures["gap"] = np.maximum(1 - share, 0)
+        if floor := (like or self).floor(effort):
+            measures["regret"] = self.metrics[floor.metric] - floor.values
+        return measures
+
+    def references(self, effort: float = 1.0) -> dict[str, Any]:
+        """The optimum or the floor, as JSON values."""
+        form = {}
+        if optimum := self.optimum(effort):
+            exact = optimum.found == optimum.bound
+            form["optimum"] = {
+                "kind": "exact" if exact.all() else "bound",
+                "metric": optimum.metric,
+                **_summarise(optimum.bound),
+                "exact": exact.tolist(),
+                "best_found": optimum.found.tolist(),
+            }
+        if floor := self.floor(effort):
+            form["floor"] = {
+                "kind": floor.kind,
+                "metric": floor.metric,
+                **_summarise(floor.values),
+                "bound": _summarise(floor.bound),
+                "sampled": floor.sampled,
+            }
+        return form
+
     def to_json(self, effort: float = 1.0, beliefs: int | str | None = None) -> dict[str, Any]:
         """The result as JSON values, with any robot's `beliefs`. No `effort`, no optimum."""
-        played = self.scenario
+        played, measures = self.scenario, self.measures(effort)
         form = {
             "format": FORMAT,
             "scenario": played.settings(),
@@ -82,24 +129,15 @@ class Result:
             "actions": self.actions.tolist(),
             "robots": list(played.game.robot_names),
             **self.findings,
+            **self.references(effort),
         }
+        if "optimum" in form:
+            form["optimum"]["gap"] = _summarise(measures["gap"])
+        if "floor" in form:
+            form["regret"] = _summarise(measures["regret"])
         if beliefs is not None:
             held = self.beliefs(beliefs).items()
             form["beliefs"] = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in held}
-        if optimum := self.optimum(effort):
-            exact = optimum.found == optimum.bound
-            reached = self.metrics[optimum.metric]
-            share = np.divide(
-                reached, optimum.bound, np.ones_like(reached), where=optimum.bound > 0
-            )
-            form["optimum"] = {
-                "kind": "exact" if exact.all() else "bound",
-                "metric": optimum.metric,
-                **_summarise(optimum.bound),
-                "exact": exact.tolist(),
-                "best_found": optimum.found.tolist(),
-                "gap": _summarise(np.maximum(1 - share, 0)),
-            }
         return form
 
     def save(self, path: str | Path) -> None:
@@ -107,7 +145,8 @@ class Result:
         write_recording(Path(path), self.scenario.settings(), self.recording)
 
     def __repr__(self) -> str:
-        means = ", ".join(f"{name}={values.mean():.4g}" for name, values in self.metrics.items())
+        each = {name: _summarise(values)["mean"] for name, values in self.metrics.items()}
+        means = ", ".join(f"{name}={mean:.4g}" for name, mean in each.items() if mean is not None)
         return f"<Result of {self.scenario.runs} × {self.scenario.rounds} rounds: {means}>"
 
 
