@@ -25,10 +25,7 @@ OPTIMA = {
 
 
 def plans():
-    if not FOLDER.is_dir():
-        print(f"plans: the MADP toolbox's problems are not in {FOLDER}")
-        return
-    for (name, discount), optima in OPTIMA.items():
+    for (name, discount), optima in _public().items():
         seconds = []
         for horizon, best in optima.items():
             game = nf.DecPOMDP(FOLDER / f"{name}.dpomdp", horizon=horizon, discount=discount)
@@ -53,6 +50,23 @@ def random_plans():
             gaps.append(_shortfall(value, optimum(problem, horizon)))
         what = f"random, actions {actions}, {horizon} steps, worst % below"
         yield Figure(what, max(gaps), "", f"optimal in {gaps.count(0)} of {count}")
+
+
+def long_plans():
+    for name in dict.fromkeys(name for name, _ in _public()):
+        for horizon in (20, 100, 1000):
+            game = nf.DecPOMDP(FOLDER / f"{name}.dpomdp", horizon=horizon, discount=1)
+            result = nf.run(game, seed=SEED)
+            value = result.policy.value
+            detail = f"{value:.2f} in {result.seconds:.1f} s"
+            yield Figure(f"{name}, {horizon:,} steps, value per step", value / horizon, "", detail)
+
+
+def _public():
+    """The optima, if their problems are here."""
+    if not FOLDER.is_dir():
+        print(f"skipped: the MADP toolbox's problems are not in {FOLDER}")
+    return OPTIMA if FOLDER.is_dir() else {}
 
 
 def _shortfall(value, best):

@@ -52,6 +52,7 @@ class Model:
 
     def describe(self) -> dict[str, Any]:
         """What the problem was read as, in JSON values."""
+        ends = self.rewards.min(), self.rewards.max()
         return {
             "players": len(self.robots),
             "actions": list(self.action_counts),
@@ -59,7 +60,7 @@ class Model:
             "observations": list(self.observation_counts),
             "discount": self.discount,
             "robots": list(self.robots),
-            "reward_range": [float(self.rewards.min()), float(self.rewards.max())],
+            "reward_range": [float(f"{end:.12g}") for end in ends],
         }
 
 
