@@ -5,7 +5,7 @@ import sys
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads: every side gets one thread
 
-from benchmarks import command, patrol, quality, speed, tables
+from benchmarks import command, patrol, plans, quality, speed, tables
 
 GROUPS = {
     group.__name__: group
@@ -18,6 +18,9 @@ GROUPS = {
         command.start,
         command.memory,
         quality.gaps,
+        plans.plans,
+        plans.random_plans,
+        plans.long_plans,
     )
 }
 

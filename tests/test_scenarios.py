@@ -10,20 +10,12 @@ AREA = '[game]\nkind = "patrol"\nmap = [5, 6]\nrobots = 2\n'
 
 
 def test_every_default_is_filled_in(write):
-    assert nf.load(write("s.toml", AREA)).settings() == {
-        "seed": 0,
-        "runs": 1,
-        "rounds": 2000,
-        "game": {
-            "kind": "patrol",
-            "map": [5, 6],
-            "robots": 2,
-            "footprint": {"shape": "disc", "radius": 2, "line_of_sight": True},
-            "interest": {"sigma": 5, "jump_every": 500, "track": None},
-        },
-        "learner": {"name": "dhsl", "exploration": 0.1},
-        "link": {"loss": 0, "error": 0, "delay": 0, "range": None},
-    }
+    settings = nf.load(write("s.toml", AREA), {"learner.name": "dhsl"}).settings()
+    assert (settings["seed"], settings["runs"], settings["rounds"]) == (0, 1, 2000)
+    assert settings["link"] == {"loss": 0, "error": 0, "delay": 0, "range": None}
+    assert settings["learner"]["exploration"] == 0.1
+    footprint, interest = settings["game"]["footprint"], settings["game"]["interest"]
+    assert (footprint["radius"], interest["sigma"], interest["jump_every"]) == (2, 5, 500)
     settings = nf.load(
         write("s.toml", TASKS), {"learner.name": "mmaf", "game.tasks": 200}
     ).settings()

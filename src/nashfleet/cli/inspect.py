@@ -20,7 +20,14 @@ def inspect(
     from nashfleet.scenarios import inspection
 
     facts = inspection.inspect(file, parse_changes(changes))
-    show(facts, as_json, lambda facts: f"{file}\n{columns(list(_rows(facts, '')))}")
+    show(facts, as_json, lambda facts: f"{file}\n{_text(facts)}")
+
+
+def _text(facts: dict[str, Any]) -> str:
+    from nashfleet.formats.policies import spell_out
+
+    policy = [spell_out(facts.pop("policy"))] if "policy" in facts else []
+    return "\n".join([columns(list(_rows(facts, ""))), *policy])
 
 
 def _rows(facts: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:

@@ -24,14 +24,18 @@ def run(
         Path | None,
         typer.Option(metavar="FILE.geojson|.csv", help="Save a patrol's tracks as positions."),
     ] = None,
+    policy: Annotated[
+        Path | None, typer.Option(metavar="FILE.json", help="Save a decpomdp's best policy.")
+    ] = None,
     threads: Threads = None,
     effort: Effort = 1.0,
     as_json: Json = False,
 ) -> None:
     """Simulate a scenario and print a summary."""
     from nashfleet.engine.replay import follower
-    from nashfleet.engine.result import require_effort
+    from nashfleet.engine.result import require_effort, require_planned
     from nashfleet.engine.simulate import simulate
+    from nashfleet.formats.policies import require_policy_file
     from nashfleet.formats.recordings import require_recordable
     from nashfleet.scenarios.exporting import export_tracks, require_tracks
     from nashfleet.scenarios.loading import load
@@ -42,6 +46,9 @@ def run(
     loaded = load(scenario, parse_changes(changes))
     if tracks:
         require_tracks(loaded.game, tracks)
+    if policy:
+        require_policy_file(policy)
+        require_planned(loaded)
     with watching() as progress:
         if beliefs is not None:
             follower(loaded, beliefs)  # refuses a wrong name before the work, not after
@@ -50,4 +57,6 @@ def run(
         result.save(record)
     if tracks:
         export_tracks(result, tracks)
+    if policy:
+        result.policy.save(policy)
     show(result.to_json(effort, beliefs), as_json, summarise)

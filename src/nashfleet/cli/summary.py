@@ -41,6 +41,10 @@ def summarise(result: dict[str, Any]) -> str:
         lines += describe_play(result)
     if "beliefs" in result:
         lines += describe_beliefs(result)
+    if "policy" in result:
+        from nashfleet.formats.policies import spell_out
+
+        lines += [spell_out(result["policy"], _LONGEST_PLAN)]
     return "\n".join(lines)
 
 

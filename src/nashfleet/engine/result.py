@@ -1,7 +1,7 @@
 """What a simulation gives back."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Actions, Floats
 from nashfleet.core.errors import InputError
+from nashfleet.core.planning import Plan, Planned
 from nashfleet.core.protocol import Floor, Optimum
 from nashfleet.engine.scenario import Scenario
 from nashfleet.formats.recordings import FORMAT, write_recording
@@ -35,6 +36,9 @@ class Result:
     _details: Floats
     _scenes: Actions
     _threads: int
+    policies: Sequence[Plan] = ()
+    """What each run found, in a game that is planned."""
+
     _optima: dict[float, Optimum | None] = field(default_factory=dict, init=False)
     _floors: dict[float, Floor | None] = field(default_factory=dict, init=False)
 
@@ -45,6 +49,12 @@ class Result:
             raise InputError("there is no recording: run with record=True")
         game = self.scenario.game
         return {**game.recording(self.history, self._scenes), "robots": np.array(game.robot_names)}
+
+    @property
+    def policy(self) -> Plan:
+        """The best of `policies`."""
+        require_planned(self.scenario)
+        return max(self.policies, key=lambda policy: policy.value)
 
     @cached_property
     def findings(self) -> dict[str, Any]:
@@ -130,6 +140,7 @@ class Result:
             "robots": list(played.game.robot_names),
             **self.findings,
             **self.references(effort),
+            **({"policy": self.policy.to_json()} if self.policies else {}),
         }
         if "optimum" in form:
             form["optimum"]["gap"] = _summarise(measures["gap"])
@@ -148,6 +159,12 @@ class Result:
         each = {name: _summarise(values)["mean"] for name, values in self.metrics.items()}
         means = ", ".join(f"{name}={mean:.4g}" for name, mean in each.items() if mean is not None)
         return f"<Result of {self.scenario.runs} × {self.scenario.rounds} rounds: {means}>"
+
+
+def require_planned(scenario: Scenario) -> None:
+    """Refuse to give the policy of a game that has none."""
+    if not isinstance(scenario.game, Planned):
+        raise InputError(f"{scenario.game.kind} games are not planned, so there is no policy")
 
 
 def require_effort(effort: float) -> None:

@@ -34,7 +34,7 @@ class Robot:
         seed: int = 0,
         run: int = 0,
     ) -> None:
-        robots = len(game.robot_names)
+        robots, rules = len(game.robot_names), game.arena()
         if not 0 <= index < robots:
             raise InputError(f"index: expected 0 to {robots - 1}, found {index}")
         self.game, self.index = game, int(index)
@@ -56,7 +56,6 @@ class Robot:
         # Of the world, a robot keeps where it starts, the view that all share, and the rules.
         world = World(game, seed=seed, run=run)
         self._action = int(world.joint_action[index])
-        rules = game.arena()
         self._choices = [rules.choices(robot) for robot in range(robots)]
         self._allows = rules.allows
         self._needs_payoff = not math.isnan(world.payoff(index))

@@ -8,9 +8,11 @@ import numpy as np
 
 from nashfleet.core.arrays import allocate, blank, size_of, stack
 from nashfleet.core.cache import compiled
-from nashfleet.core.errors import ProtocolError
+from nashfleet.core.errors import InputError, ProtocolError
 from nashfleet.core.limits import require_memory, spare_memory
+from nashfleet.core.planning import Planned
 from nashfleet.core.threads import Flag, batches, spread, thread_count
+from nashfleet.engine.planning import plan_runs
 from nashfleet.engine.result import Result
 from nashfleet.engine.rounds import FINE, Batch, Network, Outputs, Team, play
 from nashfleet.engine.scenario import Scenario
@@ -27,6 +29,10 @@ def simulate(
 ) -> Result:
     """Play every run of a scenario. `progress` is told the fraction done, ten times a second."""
     game, learner, runs = scenario.game, scenario.learner, scenario.runs
+    if isinstance(game, Planned):
+        if record:
+            raise InputError(f"a {game.kind} game has no rounds to record; save its policy instead")
+        return plan_runs(scenario, simulate, threads, progress)
     robots = len(game.robot_names)
     team, network = _team_layout(scenario)
     frames = scenario.rounds + 1 if record else 0

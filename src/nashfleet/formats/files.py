@@ -1,7 +1,9 @@
 """Reading text, and writing a file whole or not at all."""
 
+import gzip
 import os
 import secrets
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,11 +14,15 @@ from nashfleet.core.limits import MAX_FILE_BYTES
 
 
 def read_text(path: Path) -> str:
-    """The text of a UTF-8 file, with every line ending as a newline."""
+    """The text of a UTF-8 file, or of a `.gz` of one, with every line ending as a newline."""
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-        return path.read_text(encoding="utf-8-sig")
+        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError(f"{path}: expected a whole gzip file") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     except UnicodeDecodeError as error:

@@ -19,7 +19,7 @@ _RESTRAINT = 7  # per round of delay: a team that cannot yet see who has moved o
 class Responder(Learner):
     """Keeps a belief about each teammate, and responds to them all."""
 
-    plays: ClassVar[tuple[str, ...]] = ("assignment", *_TABLE_KINDS)
+    plays: ClassVar[tuple[str, ...]] = ("assignment", *_TABLE_KINDS, "decpomdp")
     hears_alike: ClassVar[bool] = True
 
     _delay: int = 0

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 from nashfleet.core.errors import Mismatch, SettingError, quote, suggest
 from nashfleet.core.protocol import Game, Learner
 from nashfleet.games.assignment.game import Assignment
+from nashfleet.games.decpomdp.game import DecPOMDP
 from nashfleet.games.patrol.game import Patrol
 from nashfleet.games.tables.bayesian import Bayesian
 from nashfleet.games.tables.security import Security
@@ -24,6 +25,7 @@ GAMES: dict[str, type[Game]] = {
     "bayesian": Bayesian,
     "security": Security,
     "sequence": Sequence,
+    "decpomdp": DecPOMDP,
     "patrol": Patrol,
 }
 
@@ -54,6 +56,7 @@ DEFAULT_LEARNERS = {
     "bayesian": "fp",
     "security": "fp",
     "sequence": "fp",
+    "decpomdp": "async-br",
     "patrol": "dhsl",
 }
 

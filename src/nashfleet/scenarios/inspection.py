@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from nashfleet.core.errors import InputError
+from nashfleet.formats import dpomdp
 from nashfleet.formats.maps import READERS, read_original
 from nashfleet.formats.nfg import read_nfg
 from nashfleet.formats.numbers import parse_numbers
+from nashfleet.formats.policies import is_policy, read_policy
 from nashfleet.formats.recordings import read_recording
 from nashfleet.formats.tables import read_table
 
@@ -32,6 +34,10 @@ def inspect(path: str | Path, changes: dict[str, Any] | None = None) -> dict[str
         counts = {"players": len(players), "actions": list(map(len, actions))}
         names = {"robots": list(players), "action_names": list(map(list, actions))}
         return {"type": "game", **counts, **names}
+    if path.name.lower().endswith(dpomdp.ENDINGS):
+        return {"type": "decpomdp", **dpomdp.read_dpomdp(path).describe()}
+    if is_policy(path):
+        return {"type": "policy", **read_policy(path).describe()}
     if suffix in READERS:
         return {"type": "map", **read_original(path).describe()}
     if suffix in _TABLES:
@@ -40,7 +46,7 @@ def inspect(path: str | Path, changes: dict[str, Any] | None = None) -> dict[str
         contents = read_recording(path)
         shapes = {k: list(v.shape) for k, v in contents.items() if isinstance(v, np.ndarray)}
         return {"type": "recording", **contents, **shapes}
-    endings = ", ".join([".toml", ".nfg", *READERS, *_TABLES, ".npz"])
+    endings = ", ".join([".toml", ".nfg", *dpomdp.ENDINGS, *READERS, *_TABLES, ".npz"])
     raise InputError(f"{path}: expected a file that ends in one of {endings}")
 
 
