@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from nashfleet.cli.options import Changes, Json, Threads, parse_changes
+from nashfleet.cli.options import Changes, Effort, Json, ScenarioFile, Threads, parse_changes
 from nashfleet.cli.summary import summarise
 from nashfleet.cli.terminal import show, watching
 
 
 def run(
-    scenario: Annotated[Path, typer.Argument(help="A scenario file in TOML.")],
+    scenario: ScenarioFile,
     changes: Changes = None,
     record: Annotated[
         Path | None, typer.Option(metavar="FILE.npz", help="Save every round of every run.")
@@ -20,28 +20,43 @@ def run(
         str | None,
         typer.Option(metavar="ROBOT", help="Add what this robot believed in the first run."),
     ] = None,
+    tracks: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.geojson|.csv", help="Save a patrol's tracks as positions."),
+    ] = None,
+    policy: Annotated[
+        Path | None, typer.Option(metavar="FILE.json", help="Save a decpomdp's best policy.")
+    ] = None,
     threads: Threads = None,
-    effort: Annotated[
-        float,
-        typer.Option(metavar="X", help="How hard to look for the optimum; 0 leaves it out."),
-    ] = 1.0,
+    effort: Effort = 1.0,
     as_json: Json = False,
 ) -> None:
     """Simulate a scenario and print a summary."""
     from nashfleet.engine.replay import follower
-    from nashfleet.engine.result import require_effort
+    from nashfleet.engine.result import require_effort, require_planned
     from nashfleet.engine.simulate import simulate
+    from nashfleet.formats.policies import require_policy_file
     from nashfleet.formats.recordings import require_recordable
+    from nashfleet.scenarios.exporting import export_tracks, require_tracks
     from nashfleet.scenarios.loading import load
 
     require_effort(effort)
     if record:
         require_recordable(record)
     loaded = load(scenario, parse_changes(changes))
+    if tracks:
+        require_tracks(loaded.game, tracks)
+    if policy:
+        require_policy_file(policy)
+        require_planned(loaded)
     with watching() as progress:
         if beliefs is not None:
             follower(loaded, beliefs)  # refuses a wrong name before the work, not after
-        result = simulate(loaded, threads, record is not None, progress)
+        result = simulate(loaded, threads, bool(record or tracks), progress)
     if record:
         result.save(record)
+    if tracks:
+        export_tracks(result, tracks)
+    if policy:
+        result.policy.save(policy)
     show(result.to_json(effort, beliefs), as_json, summarise)

@@ -34,7 +34,7 @@ class Robot:
         seed: int = 0,
         run: int = 0,
     ) -> None:
-        robots = len(game.robot_names)
+        robots, rules = len(game.robot_names), game.arena()
         if not 0 <= index < robots:
             raise InputError(f"index: expected 0 to {robots - 1}, found {index}")
         self.game, self.index = game, int(index)
@@ -56,7 +56,6 @@ class Robot:
         # Of the world, a robot keeps where it starts, the view that all share, and the rules.
         world = World(game, seed=seed, run=run)
         self._action = int(world.joint_action[index])
-        rules = game.arena()
         self._choices = [rules.choices(robot) for robot in range(robots)]
         self._allows = rules.allows
         self._needs_payoff = not math.isnan(world.payoff(index))
@@ -87,14 +86,24 @@ class Robot:
         return self.learner.beliefs(self.game, self.index, self.memory, self.heard)
 
     def step(
-        self, inbox: Iterable[Message] = (), *, payoff: float | None = None, sensed: Any = None
+        self,
+        inbox: Iterable[Message] = (),
+        *,
+        payoff: float | None = None,
+        sensed: Any = None,
+        reached: int | None = None,
     ) -> Message:
         """Take in what has arrived, choose the next action, and return the message to send.
 
         Only each teammate's newest message counts, once; the robot's own are passed over. In a
         patrol, `payoff` is what the robot measures where it is now. `sensed` is what else it
-        alone senses, such as its type, in the form that `World.sensed` gives.
+        alone senses, such as its type, in the form that `World.sensed` gives. `reached` is the
+        action that it has really carried out, if its vehicle has not got to the last one.
         """
+        if reached is not None:
+            if not self._allows(self.index, reached):
+                raise InputError(f"reached: robot {self.index} has no action {reached}")
+            self._action = int(reached)
         measured = math.nan if payoff is None else float(payoff)
         if self._needs_payoff and not math.isfinite(measured):
             raise InputError(f"payoff: expected what the robot measures now, found {payoff}")
@@ -111,7 +120,9 @@ class Robot:
     def step_in(self, world: World) -> Message:
         """Take a step with what a simulated world has for this robot."""
         sensed = world.sensed(self.index, self.learner)
-        return self.step(world.inbox(self.index), payoff=world.payoff(self.index), sensed=sensed)
+        payoff, reached = world.payoff(self.index), int(world.joint_action[self.index])
+        moved = None if reached == self._action else reached
+        return self.step(world.inbox(self.index), payoff=payoff, sensed=sensed, reached=moved)
 
     def _sense(self, sensed: Any) -> None:
         form = type(self._sensed)

@@ -5,14 +5,17 @@ from typing import Any, TypeVar
 from nashfleet.core.errors import Mismatch, SettingError, quote, suggest
 from nashfleet.core.protocol import Game, Learner
 from nashfleet.games.assignment.game import Assignment
+from nashfleet.games.decpomdp.game import DecPOMDP
 from nashfleet.games.patrol.game import Patrol
 from nashfleet.games.tables.bayesian import Bayesian
 from nashfleet.games.tables.security import Security
 from nashfleet.games.tables.sequence import Sequence
 from nashfleet.games.tables.table import Table
 from nashfleet.learners.averaging import FP, GWFP, AsyncBR, Filtered
-from nashfleet.learners.dhsl import DHSL, TDHSL
 from nashfleet.learners.filtering import EKF, MMAF, Particle
+from nashfleet.learners.patrol import payoff_learners
+from nashfleet.learners.patrol.idleness import Idleness
+from nashfleet.learners.patrol.lloyd import Lloyd
 
 Entry = TypeVar("Entry")
 
@@ -22,6 +25,7 @@ GAMES: dict[str, type[Game]] = {
     "bayesian": Bayesian,
     "security": Security,
     "sequence": Sequence,
+    "decpomdp": DecPOMDP,
     "patrol": Patrol,
 }
 
@@ -33,8 +37,17 @@ LEARNERS: dict[str, type[Learner]] = {
     "particle": Particle,
     "ekf": EKF,
     "mmaf": MMAF,
-    "dhsl": DHSL,
-    "t-dhsl": TDHSL,
+    "disl": payoff_learners.DISL,
+    "dhsl": payoff_learners.DHSL,
+    "pipip": payoff_learners.PIPIP,
+    "phpip": payoff_learners.PHPIP,
+    "t-disl": payoff_learners.TDISL,
+    "t-dhsl": payoff_learners.TDHSL,
+    "t-pipip": payoff_learners.TPIPIP,
+    "t-phpip": payoff_learners.TPHPIP,
+    "lloyd": Lloyd,
+    "idleness": Idleness,
+    "random": payoff_learners.RandomWalk,
 }
 
 DEFAULT_LEARNERS = {
@@ -43,6 +56,7 @@ DEFAULT_LEARNERS = {
     "bayesian": "fp",
     "security": "fp",
     "sequence": "fp",
+    "decpomdp": "async-br",
     "patrol": "dhsl",
 }
 
