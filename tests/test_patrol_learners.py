@@ -231,6 +231,17 @@ def test_lloyd_ignores_a_note_that_no_teammate_could_have_sent():
     np.testing.assert_array_equal(fooled.heard.rounds, careful.heard.rounds)
 
 
+def test_lloyd_follows_readings_that_are_given_by_hand():
+    game = nf.Patrol([9, 9], robots=[[4, 4]])
+    readings = game.readings([[4, 3], [4, 4], [4, 5]], [0, 0, 1])
+    robot = nf.Robot(game, nf.Lloyd(), 0)
+    robot.step(payoff=1, sensed=readings)
+    assert robot.action[1] == 5
+    for cells, interest in (([[4, 9]], [1]), ([[4, 4]], [np.nan]), ([[4, 4]] * 14, 1)):
+        with pytest.raises(nf.InputError, match="expected"):
+            game.readings(cells, interest)
+
+
 def test_the_papers_maps_have_its_size_and_convexities():
     drawn = paper_maps().values()
     assert [nf.Map(free).describe()["largest_component"] for free in drawn] == [400] * 3

@@ -133,6 +133,7 @@ def test_tracks_are_one_call(write):
         ("interest.track=t.csv", "round,name\n0,a", "t.csv: expected the columns x, y or row"),
         ("interest={track=[[0, 0, 0], [9, 0, 9]], interpolate=true}", "", "track[1]: the straight"),
         ("interest={track=[[0, 0, 0]], speed=1}", "", "either `track` or `speed`"),
+        ("interest.track=t.csv", "name,round,x,y\na,0,1,1\nA,5,1,1", "'A' looks like 'a'"),
         ("interest.intruders=0", "", "expected a `guard` or `layers`"),
         ("interest.absence=5", "", "needs `visit`"),
         ("interest.speed=1e9", "", "game.interest.speed: expected 0.02 to 128 a round"),

@@ -65,24 +65,30 @@ def strides(shape: tuple[int, ...]) -> Ints:
 def _visible(free: Bools, offsets: Ints, line_of_sight: bool) -> Bits:
     """For each cell, a bit for each offset that is on the map and not hidden."""
     words = -(-len(offsets) // 64)
-    require_memory(32 * free.size * words, "this footprint", "use a coarser map")
+    require_memory(
+        32 * free.size * words + len(offsets) ** 2 // 4, "this footprint", "use a coarser map"
+    )
     visible: Bits = np.full(words, ~np.uint64(0))
     for size, along in zip(free.shape, offsets.T, strict=True):
         moved = np.arange(size)[:, None] + along
         visible = visible[..., None, :] & _pack((moved >= 0) & (moved < size))
-    visible = visible.reshape(free.size, words)
 
-    # A line meets the face of a wall before its inside, so only faces cast shadows.
-    walls = np.nonzero(_faces(free) if line_of_sight else ~free)
-    for wall in offsets if len(walls[0]) else ():
-        hidden = _pack(_passes(offsets, wall) if line_of_sight else (offsets == wall).all(axis=1))
-        viewers, inside = 0, True
-        for size, places, away in zip(free.shape, walls, wall, strict=True):
-            viewers = viewers * size + places - away
-            inside = inside & (places >= away) & (places < size + away)
-        touched = np.flatnonzero(hidden)
-        visible[np.asarray(viewers)[inside][:, None], touched] &= ~hidden[touched]
-    return visible
+    # A line meets the face of a wall before its inside, so only faces cast shadows. Those who
+    # would see a wall from off the map are in a margin, so that no index needs a test.
+    margin = np.abs(offsets).max(axis=0)
+    casters = np.pad(_faces(free) if line_of_sight else ~free, np.c_[margin, margin])
+    walls, steps = np.flatnonzero(casters), offsets @ strides(casters.shape)
+    inner = tuple(map(slice, margin, margin + free.shape))
+    shadows = [
+        _pack(_passes(offsets, wall) if line_of_sight else (offsets == wall).all(axis=1))
+        for wall in (offsets if len(walls) else ())
+    ]
+    for word, shadow in enumerate(np.transpose(shadows)):
+        hidden = np.zeros(casters.size, np.uint64)
+        for offset in np.flatnonzero(shadow):
+            np.bitwise_or.at(hidden, walls - steps[offset], shadow[offset])
+        visible[..., word] &= ~hidden.reshape(casters.shape)[inner]
+    return visible.reshape(free.size, words)
 
 
 def _passes(ends: Ints, wall: Ints) -> Bools:

@@ -130,6 +130,25 @@ class Patrol(OnMap, Game):
         """Room for what any robot senses, for `Learner.sensed`."""
         return readings_layout(int(self._stage.most_in_view.max()))
 
+    def readings(self, cells: ArrayLike, interest: ArrayLike, watchers: ArrayLike = 1) -> Readings:
+        """A real robot's readings of `cells[n, axis]`, as `Robot.step` takes them."""
+        sensed, numbers = (
+            allocate(self.readings_layout()),
+            list(map(self.encode, np.asarray(cells))),
+        )
+        count = sensed.used[0] = len(numbers)
+        try:
+            sensed.cells[:count], sensed.interest[:count] = numbers, interest
+            sensed.watchers[:count] = watchers
+            if np.isfinite(sensed.interest).all() and (sensed.watchers[:count] >= 1).all():
+                return sensed
+        except (TypeError, ValueError):
+            pass
+        raise InputError(
+            f"readings: expected at most {len(sensed.cells)} cells, each with a finite interest "
+            "and 1 or more watchers"
+        )
+
     @property
     def scene_size(self) -> int:  # type: ignore[override]
         return len(self._stage.intruder_names) + self._stage.offset_count

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from nashfleet.core.arrays import Bools, Ints
-from nashfleet.core.errors import InputError
+from nashfleet.core.errors import InputError, quote
 from nashfleet.core.limits import MAX_ROUNDS
 from nashfleet.formats.positions import CELL_HEADINGS, POSITION_HEADINGS, cells_in
 from nashfleet.formats.tables import Table, open_table
@@ -43,15 +43,20 @@ def read_tracks(source: Any, map: Map, interpolate: bool) -> tuple[Tracks, tuple
 
 
 def _rows_by_name(table: Table) -> dict[str, list[int]]:
-    column = table.find("name", "intruder", "id")
+    if (column := table.find("name", "intruder", "id")) is None:
+        return {"intruder0": list(range(len(table)))}
     rows: dict[str, list[int]] = {}
     for row, cells in enumerate(table.rows):
-        name = "intruder0" if column is None else " ".join(cells[column].split())
-        if not name:
-            table.refuse(row, "expected the intruder's name, found an empty cell", column)
-        rows.setdefault(name, []).append(row)
+        rows.setdefault(" ".join(cells[column].split()), []).append(row)
     if len(rows) > MAX_INTRUDERS:
         raise InputError(f"{table.source}: past the limit of {MAX_INTRUDERS:,} intruders")
+    firsts = np.isin(np.arange(len(table)), [own[0] for own in rows.values()])
+    spelt: dict[str, str] = {}
+    for name in rows_of(table, firsts).names_in(column):
+        # A slip in a name would quietly make a second intruder.
+        if (other := spelt.setdefault(name.casefold().rstrip("."), name)) != name:
+            problem = f"{quote(name)} looks like {quote(other)}; spell one intruder one way"
+            table.refuse(rows[name][0], problem, column)
     return rows
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from nashfleet.core.arrays import Actions, Floats, Ints
 from nashfleet.core.cache import compiled
 from nashfleet.core.errors import SettingError, quote
+from nashfleet.core.limits import require_memory
 from nashfleet.games.patrol.arena import Watch
 from nashfleet.games.patrol.interest import Interest
 from nashfleet.games.patrol.state import state_layout
@@ -78,6 +79,8 @@ class Stage:
 
     def recording(self, states: Actions, scenes: Actions) -> dict[str, NDArray[Any]]:
         """The arrays of a recording. Each but `map` and the names starts with `[run, round]`."""
+        size = 40 * self.map.free.ndim * (states.size + scenes.size)
+        require_memory(size, "this recording", "ask for fewer runs, or record fewer rounds")
         peaks, offsets = np.split(scenes, [len(self.intruder_names)], axis=-1)
         arrays = {
             "cells": self.cells(states),
