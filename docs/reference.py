@@ -34,7 +34,7 @@ def _keys():
 
 
 def _python():
-    yield "\n## Python\nAll are in the package `nashfleet`. The games and learners take the keys above."
+    yield "\n## Python\nAll are in `nashfleet`. Games and learners take the keys above."
     for name in nf.__all__:
         thing = getattr(nf, name)
         keyed = isinstance(thing, type) and issubclass(thing, Part)
