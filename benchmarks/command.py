@@ -27,7 +27,7 @@ def _call(*arguments, through=(), **environment):
     return time.perf_counter() - started, done
 
 
-def _megabytes(example, **changes):
+def megabytes(example, **changes):
     sets = [f"--set={key.replace('__', '.')}={value}" for key, value in changes.items()]
     arguments = "run", EXAMPLES / example / "scenario.toml", *sets
     _call(*arguments)  # the compiler's memory is not the run's
@@ -48,15 +48,15 @@ def start():
 
 
 def memory():
-    size, seconds = _megabytes("random-tasks", game__robots=1000, game__tasks=1000, runs=2)
+    size, seconds = megabytes("random-tasks", game__robots=1000, game__tasks=1000, runs=2)
     yield Figure("mmaf, 1,000 robots on 1,000 tasks, MB", size, "≤ 1000", f"{seconds:.1f} s")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "city.map"
         blocks = np.random.default_rng(0).random((32, 32)) < 0.27
         rows = ["".join(row) for row in np.where(np.kron(blocks, np.ones((8, 8))), "@", ".")]
         path.write_text("\n".join(["type octile", "height 256", "width 256", "map", *rows]))
-        size, seconds = _megabytes("open-water", game__map=path, game__robots=200, runs=2)
+        size, seconds = megabytes("open-water", game__map=path, game__robots=200, runs=2)
     yield Figure("t-dhsl, 200 robots in a 256 × 256 city, MB", size, "≤ 1000", f"{seconds:.1f} s")
     for example, rounds in (("random-tasks", 20), ("open-water", 20_000)):
-        short, long = (_megabytes(example, runs=2, rounds=n * rounds)[0] for n in (1, 100))
+        short, long = (megabytes(example, runs=2, rounds=n * rounds)[0] for n in (1, 100))
         yield Figure(f"{example}, memory for 100 times the rounds", long / short, "≤ 1.05")

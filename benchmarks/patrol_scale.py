@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+import timeit
 from functools import partial
 from pathlib import Path
 
@@ -75,8 +76,9 @@ def parts():
     }
     for name, (game, learner) in cases.items():
         play = partial(nf.run, game, learner, rounds=10_000, seed=SEED, threads=1)
-        seconds = min(play().seconds for _ in range(3))
-        yield Figure(f"{name}, ns a robot-step", seconds / 1e5 * 1e9)
+        play()
+        seconds = min(timeit.repeat(play, timer=time.process_time, number=1, repeat=3))
+        yield Figure(f"{name}, µs of CPU a robot-step", seconds / 1e5 * 1e6)
 
 
 GROUPS = grid, large, parts

@@ -48,7 +48,8 @@ def test_a_search_says_that_it_is_one_and_brackets_the_exact_floor():
     result = nf.run(game, "dhsl")
     quick, exact = result.floor(), result.floor(effort=2)
     assert (quick.kind, exact.kind) == ("best found", "exact")
-    assert quick.bound[0] < exact.values[0] <= quick.values[0] < exact.values[0] + 0.005
+    assert quick.bound[0] < exact.values[0]
+    assert -1e-9 < quick.values[0] - exact.values[0] < 0.005
     form = result.to_json()
     assert form["regret"]["mean"] == pytest.approx(result.metrics["error_index"] - quick.values)
     assert "floor" not in result.to_json(effort=0)

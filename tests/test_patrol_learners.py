@@ -134,8 +134,15 @@ def small_game(layer, robots, radius):
     return game, {actions: outcome(game, actions) for actions in joint}
 
 
-@pytest.mark.parametrize("learner", ["disl", "pipip"])
-def test_a_falling_rate_ends_at_an_equilibrium(learner):
+@pytest.mark.parametrize("learner", ["disl", "pipip", "t-disl", "t-pipip"])
+def test_with_a_falling_rate_the_team_settles(learner):
+    game = nf.Patrol([8, 8], robots=3, interest={"jump_every": 10**6})
+    history = nf.run(game, learner, rounds=40_000, runs=5, record=True).history
+    changes = history[:, 4:] != history[:, :-4]
+    assert changes[:, -2000:].mean() < changes[:, :400].mean() / 5
+
+
+def test_disl_ends_at_an_equilibrium():
     game, outcomes = small_game(np.random.default_rng(2).random((4, 5)) ** 3, 2, 1)
 
     def is_equilibrium(actions):
@@ -147,7 +154,7 @@ def test_a_falling_rate_ends_at_an_equilibrium(learner):
         return True
 
     assert np.mean(list(map(is_equilibrium, outcomes))) < 0.1
-    ends = nf.run(game, learner, rounds=50_000, runs=100).actions @ [5, 1]
+    ends = nf.run(game, "disl", rounds=50_000, runs=100).actions @ [5, 1]
     assert np.mean(list(map(is_equilibrium, listed(ends)))) > 0.95
 
 

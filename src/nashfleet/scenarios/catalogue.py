@@ -57,7 +57,7 @@ DEFAULT_LEARNERS = {
     "security": "fp",
     "sequence": "fp",
     "decpomdp": "async-br",
-    "patrol": "dhsl",
+    "patrol": "lloyd",
 }
 
 

@@ -19,6 +19,9 @@ from nashfleet.world.grid import Grid, Place, extent, minus
 from nashfleet.world.intruders import INTRUDER, NOWHERE, Paths
 from nashfleet.world.motion import keep, point_in
 
+_SUMS = 2**12
+_SUM = np.dtype([("cell", np.int64), ("sum", np.float64)])
+
 
 @kernel
 class Bell(NamedTuple):
@@ -80,11 +83,11 @@ class Threat(NamedTuple):
     """The part of the interest that changes."""
 
     intruders: NDArray[np.void]  # [intruder]
-    totals: Floats  # [cell]: the sum of a bell with its peak there, or 0 until it is first needed
+    sums: NDArray[np.void]  # [cell % `_SUMS`]: of the bell that last had its peak on such a cell
 
 
-def threat_layout(intruders: int, cells: int) -> Threat:
-    return Threat(blank(intruders, dtype=INTRUDER), blank(cells))
+def threat_layout(intruders: int) -> Threat:
+    return Threat(blank(intruders, dtype=INTRUDER), blank(_SUMS, dtype=_SUM))
 
 
 @kernel
@@ -131,7 +134,8 @@ class Field(NamedTuple):
         for intruder in threat.intruders:
             cell = widen(intruder["cell"])
             if cell != NOWHERE:
-                if threat.totals[cell] == 0:
-                    threat.totals[cell] = self.bell.total(grid, grid.place(cell))
-                total += threat.totals[cell]
+                known = threat.sums[cell % _SUMS]
+                if known["cell"] != cell or known["sum"] == 0:  # no bell sums to 0
+                    known["cell"], known["sum"] = cell, self.bell.total(grid, grid.place(cell))
+                total += known["sum"]
         return total

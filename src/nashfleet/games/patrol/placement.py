@@ -78,7 +78,7 @@ class Placer:
         return max(1 - (found - costs) / total, 0.0), max(1 - (most - costs) / total, 0.0)
 
     def _weigh(self, peaks: Ints, cells: Ints) -> Any:
-        grid, threat = self.stage.watch.site.grid, allocate(threat_layout(len(peaks), 0))
+        grid, threat = self.stage.watch.site.grid, allocate(threat_layout(len(peaks)))
         threat.intruders["cell"] = peaks
         threat.intruders["place"] = np.transpose(grid.place(peaks.clip(0)))  # type: ignore[arg-type]
         return self.stage.watch.field.at(grid, threat, cells)  # type: ignore[arg-type]

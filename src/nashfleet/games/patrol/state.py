@@ -64,6 +64,6 @@ def state_layout(shape: Shape, robots: int, intruders: int, has_vehicles: bool) 
         blank(cells, dtype=np.int64),
         blank(robots, dtype=_ROBOT),
         blank(RECENT, robots, dtype=np.int32),
-        threat_layout(intruders, cells),
+        threat_layout(intruders),
         fleet_layout(robots, shape) if has_vehicles else None,
     )
