@@ -1,116 +1,139 @@
 """What a robot expects to add to the team's view by holding a state.
 
-    worth(q) = interest(q)/top · confidence(q) · vacancy(q)
-    score(state) = mean over its footprint of worth(q) · H/(H + moves to get there)
+    worth(q) = interest(q) · vacancy(q) / (1 + wariness · doubt(q))
+    gain     = Σ_{q in footprint} worth(q), as a share of a whole footprint at the top level
+    score    = gain · H / (H + moves to get there)
 
 A cell that a teammate sees adds nothing, so `vacancy` is the chance that none does. It is 0 where
-one has said that it will look. For teammates that are not heard, it starts from the overlap that
-the robot last saw there, and relaxes to a prior. H is how long the picture is expected to last.
+one has said that it will stay. For teammates that are not heard, it starts from the overlap that
+the robot last saw there, and relaxes to what the crowd is like. H is how long a picture lasts.
 """
 
 import math
 from typing import Any, NamedTuple
 
+from nashfleet.core.arrays import Actions
 from nashfleet.core.jit import jitable, kernel, seldom, widen
 from nashfleet.learners.patrol.seek.chart import Chart
-from nashfleet.learners.patrol.seek.reports import NO_CLAIM, Reports
+from nashfleet.learners.patrol.seek.crowd import Crowd
+from nashfleet.learners.patrol.seek.reports import Reports
 from nashfleet.learners.patrol.seek.routes import apart
 from nashfleet.learners.patrol.seek.slope import Slope
 from nashfleet.world.grid import Place
 from nashfleet.world.motion import point_in
 from nashfleet.world.site import Site
 
-_WARINESS = 0.5  # confidence is 1/(1 + this × doubt)
-_VACANCY = 0.6  # the prior
-_RECALL = 10.0  # rounds after which a remembered overlap counts half, just after an upset
-_SETTLING = 1.0  # what each quiet round adds to that, as the team comes to rest
+_WARINESS = 0.5
+_RECALL = 3.0  # rounds after which a remembered overlap counts half, just after an upset
+_SETTLING = 0.5  # what each quiet round adds to that, as the team comes to rest
+_SPAN = 10.0  # of a crowd, squared, for each robot and squared cell of sight
 _HORIZON = 1.0  # H, as a share of the mean time in which the clock goes forward by 1
 _LEAST_HORIZON = 20.0
-_FRESH = 12  # rounds for which a report counts, besides the link's delay
 _NOISE_MARGIN = 1.0  # standard errors, since the best of many noisy sums is too high
+_CLAIM_LASTS = 16  # rounds
+_FINDING_LASTS = 64
+_YIELD = 1.0
 
 
 @kernel
 class Appraiser(NamedTuple):
-    """One robot's judgement in one round. Each cell's worth is worked out once in a round."""
+    """One robot's judgement in one round. A cell's worth is worked out at most once in it."""
 
     chart: Chart
+    crowd: Crowd
     reports: Reports
     site: Site
+    parts: Actions  # [cell]: the connected part of the map that it is in
+    sight: int  # the most cells that any robot sees along an axis
     robot: int
     round: int
-    here: Place
-    sight: int  # the most cells that any robot sees along an axis
-    most_in_view: int  # of this robot
-    delay: int
+    cell: int  # where the robot is
+    place: Place
     unheard: float  # the share of teammates whose claims are not known
 
-    def hears(self, robot: int) -> bool:
-        sent = self.reports.of[robot]["round"]
-        return bool(robot != self.robot and sent > max(self.round - self.delay - _FRESH, 0))
+    def can_reach(self, cell: int) -> bool:
+        return bool(self.parts[cell] == self.parts[self.cell])
 
     def believes(self, robot: int) -> bool:
-        """Whether a teammate's report is of the world as it is now."""
-        sent, upset = self.reports.of[robot]["round"], self.chart.gauge[0]["upset"]
-        return self.hears(robot) and sent >= upset
-
-    def heed_claims(self, around: Place, within: int) -> None:
-        """Write off what teammates mean to watch near a place, unless this robot is there first."""
-        for robot in range(len(self.reports.of)):
-            report = self.reports.of[robot]
-            claimed = point_in(report["claimed_place"])
-            if apart(claimed, around) > within + 2 * self.sight or report["claim"] == NO_CLAIM:
-                continue
-            lag = apart(point_in(report["place"]), claimed) - apart(self.here, claimed)
-            if self.hears(robot) and lag <= self.sight:
-                cell, setting = self.site.split(widen(report["claim"]))
-                for entry in self.site.sight.entries(cell, self.site.lens(robot, setting)):
-                    seen = self.chart.cells[self.site.sight.cell(cell, entry)]
-                    seen["priced"], seen["worth"] = self.round, 0.0
+        """Whether a teammate's findings are of the world as it is now."""
+        oldest = max(self.chart.gauge[0]["upset"], self.round - _FINDING_LASTS, 1)
+        return bool(robot != self.robot and self.reports.of[robot]["round"] >= oldest)
 
     def learn_from(self, robot: int) -> None:
-        """Take a teammate's word for what is in its footprint."""
-        report, site, gauge = self.reports.of[robot], self.site, self.chart.gauge[0]
-        gauge["top"] = max(gauge["top"], self.reports.level(robot))
-        (cell, setting), slope = site.split(widen(report["state"])), self.reports.slope(robot)
+        """Take a teammate's word for what is in its footprint, and for what it is going to see."""
+        report, site, chart = self.reports.of[robot], self.site, self.chart
+        chart.gauge[0]["top"] = max(chart.gauge[0]["top"], self.reports.level(robot))
+        (cell, setting), slope = site.split(widen(report["state"])), self.reports.slope(site, robot)
         for entry in site.sight.entries(cell, site.lens(robot, setting)):
             index = site.sight.cell(cell, entry)
-            self.chart.guess(index, site.grid.place(widen(index)), slope)
-            seen = self.chart.cells[index]
-            if seen["seen"] < report["round"]:
-                seen["seen"], seen["taken"] = report["round"], 0.0
+            chart.guess(index, site.grid.place(widen(index)), slope)
+            chart.cells[index]["tended"] = max(chart.cells[index]["tended"], report["round"])
+        cell, setting = site.split(widen(report["goal"]))
+        for entry in site.sight.entries(cell, site.lens(robot, setting)):
+            due = chart.cells[site.sight.cell(cell, entry)]
+            due["tended"] = max(due["tended"], report["round"])
 
-    def price(self, index: Any, slope: Slope) -> None:
-        chart, cell, gauge = self.chart, self.chart.cells[index], self.chart.gauge[0]
-        chart.guess(index, self.site.grid.place(widen(index)), slope)
-        vacancy = _VACANCY
-        if cell["seen"] >= max(gauge["upset"], 1):
-            recall = _RECALL + _SETTLING * (self.round - gauge["upset"])
-            vacancy += (1 - cell["taken"] - vacancy) * recall / (recall + self.round - cell["seen"])
-        vacancy = 1 - self.unheard * (1 - vacancy)
-        cell["priced"] = self.round
-        cell["worth"] = cell["interest"] * vacancy / (gauge["top"] * (1 + _WARINESS * chart.doubt(index)))
-
-    def discount(self, moves: int) -> float:
+    def discount(self, moves: int) -> Any:
         lasts = _HORIZON * (self.round + 100) / (self.chart.gauge[0]["clock"] + 1)
-        return float(1 / (1 + moves / max(lasts, _LEAST_HORIZON)))
+        return 1 / (1 + moves / max(lasts, _LEAST_HORIZON))
 
-    def margin(self) -> float:
+    def margin(self) -> Any:
         """How much of the best score may be mere noise."""
         gauge = self.chart.gauge[0]
-        return float(_NOISE_MARGIN * gauge["noise"] / gauge["top"] / math.sqrt(self.most_in_view))
+        return self.chart.share(_NOISE_MARGIN * gauge["noise"] * math.sqrt(gauge["most"]))
+
+    def price(self, index: Any, slope: Slope) -> None:
+        chart, cell = self.chart, self.chart.cells[index]
+        place = self.site.grid.place(widen(index))
+        chart.guess(index, place, slope)
+        taken = self.unheard * self.overlap(cell, place) if self.unheard > 0 else 0.0
+        cell["worth"] = cell["interest"] * (1 - taken) / (1 + _WARINESS * chart.doubt(index))
+        cell["priced"] = self.round
+
+    def overlap(self, cell: Any, place: Place) -> Any:
+        """The chance that a cell is watched, going by the robot's own senses."""
+        gauge, span_squared = self.chart.gauge[0], _SPAN * self.sight**2 * len(self.reports.of)
+        usual = self.crowd.chance(place, cell["interest"] / gauge["top"], span_squared)
+        if cell["seen"] < max(gauge["upset"], 1):
+            return usual
+        recall = _RECALL + _SETTLING * (self.round - gauge["upset"])
+        return usual + (cell["taken"] - usual) * recall / (recall + self.round - cell["seen"])
+
+
+@jitable
+def has_claim(reports: Reports, robot: int, round: int) -> bool:
+    """Whether a robot's goal is known."""
+    return bool(reports.of[robot]["round"] > max(round - _CLAIM_LASTS, 0))
+
+
+@seldom
+def heed_claims(appraiser: Appraiser, around: Place, within: int) -> None:
+    """Write off what teammates mean to watch near a place, unless this robot is there first."""
+    reports, site, sight = appraiser.reports, appraiser.site, appraiser.sight
+    for robot in range(len(reports.of)):
+        report = reports.of[robot]
+        goal = point_in(report["goal_place"])
+        if apart(goal, around) > within + 2 * sight or robot == appraiser.robot:
+            continue
+        if not (report["stays"] and has_claim(reports, robot, appraiser.round)):
+            continue
+        if apart(reports.place(site, robot), goal) <= apart(appraiser.place, goal) + _YIELD * sight:
+            cell, setting = site.split(widen(report["goal"]))
+            for entry in site.sight.entries(cell, site.lens(robot, setting)):
+                claimed = appraiser.chart.cells[site.sight.cell(cell, entry)]
+                claimed["priced"], claimed["worth"] = appraiser.round, 0.0
 
 
 @seldom
 def gain(appraiser: Appraiser, slope: Slope, cell: int, setting: int) -> float:
-    """The score of a state before its discount, guessing by `slope` where nothing is known."""
-    site, total = appraiser.site, 0.0
+    """Of a state, guessing by `slope` where nothing surer is known."""
+    site, cells, total = appraiser.site, appraiser.chart.cells, 0.0
     for entry in site.sight.entries(cell, site.lens(appraiser.robot, setting)):
         index = site.sight.cell(cell, entry)
-        if appraiser.chart.cells[index]["priced"] != appraiser.round:
+        if cells[index]["priced"] != appraiser.round:
             appraiser.price(index, slope)
-        total += appraiser.chart.cells[index]["worth"]
-    return total / appraiser.most_in_view
+        total += cells[index]["worth"]
+    return float(appraiser.chart.share(total))
 
 
 @jitable

@@ -4,7 +4,6 @@ import math
 from typing import Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import PrivateAttr
 
 from nashfleet.core.parts import Chance
 from nashfleet.core.protocol import Learner
@@ -28,19 +27,10 @@ class Seek(Learner):
     """The share of the best pay-off that a robot gives up to look elsewhere: with 0 it searches
     only when it sees nothing of worth, and with 1 it never stops."""
 
-    _delay: int = PrivateAttr(0)
-
-    def suited_to(self, game: Any, link: Any) -> Learner:
-        super().suited_to(game, link)
-        suited = self.model_copy()
-        suited._delay = link.delay
-        return suited
-
     def policy(self, game: Any) -> Seeker:
         radius = max(footprint.radius for footprint in game.footprints) / game.terrain.cell
         sight = min(max(math.floor(radius + 1e-9), 1), max(game.free.shape))
-        sizes = np.full(len(game.robot_names), len(game.readings_layout().cells))
-        return Seeker(self.sweep, sight, self._delay, sizes, label_parts(game.free).ravel())
+        return Seeker(self.sweep, sight, label_parts(game.free).ravel())
 
     def memory(self, game: Any) -> Memory:
         near = np.clip(_NEAR * len(game.readings_layout().cells), *_NEAR_CELLS)

@@ -1,24 +1,30 @@
-"""The places that a robot considers: all round it, up its slope, by teammates, and long unseen."""
+"""The places that a robot considers: round it, by teammates, up its slope, and long unseen.
+
+`near` is a search from the robot, which gives true distances to the cells round it. Others are
+judged by the straight line, since a way to them is worth finding only for the one that is chosen.
+"""
 
 import math
 from typing import NamedTuple
 
-from nashfleet.core.arrays import Actions
 from nashfleet.core.jit import jitable, seldom, widen
 from nashfleet.core.random import Random
-from nashfleet.learners.patrol.seek.appraisal import Appraiser, best_setting, gain
+from nashfleet.learners.patrol.seek.appraisal import Appraiser, best_setting, gain, heed_claims
 from nashfleet.learners.patrol.seek.routes import UNREACHED, Wave, apart
-from nashfleet.learners.patrol.seek.slope import Slope, Vector
-from nashfleet.world.grid import Grid, Place, extent, index_of, move_count
-
-_LOOKUPS = 2000.0  # cells added up in one survey, which sets how many states it samples
-_JITTER = 0.02  # of a score, so that robots in one spot part, and a packing can shift
-_STRIDE = 1.0
-_UNKNOWN = 0.6  # the doubt past which a cell counts as unexplored
-_DETOUR = 1.3  # the likely length of a way that has not been searched, over the straight one
-_STALE_TRIES = 16
+from nashfleet.learners.patrol.seek.slope import Slope, length
+from nashfleet.world.grid import Grid, Place, extent, move_count
 
 NOWHERE = -1
+
+_TEAMMATES = 12  # whose findings are studied in one survey, so that its cost has a bound
+_TIPS = 4  # of those, how many are looked round
+_TIP_RANGE = 3.0  # how far round, in sights
+_LOOKUPS = 2000.0  # cells added up in one survey, which sets how many states it samples
+_UNEXPLORED = 0.6  # the doubt past which a cell counts as that
+_WINDING = 1.3  # the likely length of a way, over the straight line
+_STALE_TRIES = 16
+_LONG = 0.5
+_JITTER = 0.02
 
 
 class Prospect(NamedTuple):
@@ -28,103 +34,117 @@ class Prospect(NamedTuple):
 
 @jitable
 def better(one: Prospect, other: Prospect) -> Prospect:
+    """The one with the higher score, or the first."""
     return other if other.score > one.score else one
 
 
 @jitable
-def round_about(appraiser: Appraiser, slope: Slope, near: Wave, random: Random) -> Prospect:
-    """The best of the nearest states, and of a sample of the others that the wave reached."""
+def survey(appraiser: Appraiser, slope: Slope, near: Wave, home: int, random: Random) -> Prospect:
+    """The best place to stay that the robot can think of."""
+    heed_claims(appraiser, appraiser.place, near.radius())
+    far = _by_teammates(appraiser, near, random.fork(0))
+    best = _round_about(appraiser, slope, near, random.fork(1))
+    far = better(far, _at(appraiser, slope, near, home))
+    return better(best, better(far, _uphill(appraiser, slope, near)))
+
+
+@jitable
+def long_unseen(appraiser: Appraiser, random: Random) -> int:
+    """A cell that is due for a look, or `NOWHERE`. Trips come in every length."""
+    grid, least = appraiser.site.grid, 2 * appraiser.sight
+    reach = least * max(max(extent(grid.shape)) / least, 1.0) ** (random.uniform(0) ** _LONG)
+    best, most = NOWHERE, 0.0
+    for tried in range(1, _STALE_TRIES + 1):
+        cell = _drawn_near(grid, appraiser.place, widen(reach), random.fork(tried))
+        age = appraiser.round - appraiser.chart.cells[cell]["tended"]
+        due = age / (reach + apart(grid.place(cell), appraiser.place))
+        if due > most and appraiser.can_reach(cell):
+            best, most = cell, due
+    return best
+
+
+@jitable
+def _round_about(appraiser: Appraiser, slope: Slope, near: Wave, random: Random) -> Prospect:
+    """The best of the states one move away, and of a sample of the others that are near."""
     site, count = appraiser.site, widen(near.reached[0])
-    setting, gained = best_setting(appraiser, slope, widen(near.queue[0]))
-    best = Prospect(gained, site.state(widen(near.queue[0]), setting))
-    stride, entry = 1 + widen(count * appraiser.most_in_view / _LOOKUPS), 1
+    best, entry = _at(appraiser, slope, near, appraiser.cell), 1
+    gaps = 1 + 2 * widen(count * appraiser.chart.gauge[0]["most"] / _LOOKUPS)
     while entry < count:
         cell = widen(near.queue[entry])
         setting = random.below(3 * entry, site.settings[appraiser.robot])
         score = gain(appraiser, slope, cell, setting) * appraiser.discount(near.moves_to(cell))
         score *= 1 + _JITTER * (random.uniform(3 * entry + 1) - 0.5)
         best = better(best, Prospect(score, site.state(cell, setting)))
-        entry += 1 + (entry >= move_count(site.grid.shape)) * random.below(3 * entry + 2, 2 * stride - 1)
+        entry += 1 if entry < move_count(site.grid.shape) else 1 + random.below(3 * entry + 2, gaps)
     return best
 
 
-@seldom
-def afar(appraiser: Appraiser, slope: Slope, near: Wave, cell: int) -> Prospect:
-    """The best state at any one cell."""
-    place, moves = appraiser.site.grid.place(cell), near.moves_to(cell)
-    if moves == UNREACHED:
-        appraiser.heed_claims(place, 0)
-        moves = max(widen(_DETOUR * apart(place, appraiser.here)), radius_of(near))
-    setting, gained = best_setting(appraiser, slope, cell)
-    return Prospect(gained * appraiser.discount(moves), appraiser.site.state(cell, setting))
+@jitable
+def _by_teammates(appraiser: Appraiser, near: Wave, random: Random) -> Prospect:
+    """Learn from some teammates, and appraise places near a few of them by their own slopes."""
+    robots, best = len(appraiser.reports.of), Prospect(-math.inf, NOWHERE)
+    first, reach = random.below(0, robots), widen(_TIP_RANGE * appraiser.sight)
+    for rank in range(min(robots, _TEAMMATES) - 1, -1, -1):
+        robot = (first + rank) % robots
+        if not appraiser.believes(robot):
+            continue
+        appraiser.learn_from(robot)
+        if rank < _TIPS:
+            slope = appraiser.reports.slope(appraiser.site, robot)
+            cell = _drawn_near(appraiser.site.grid, slope.origin, reach, random.fork(1 + rank))
+            if appraiser.can_reach(cell):
+                best = better(best, _at(appraiser, slope, near, cell))
+    return best
 
 
 @jitable
-def radius_of(near: Wave) -> int:
-    return near.moves_to(widen(near.queue[near.reached[0] - 1]))
-
-
-@jitable
-def uphill(appraiser: Appraiser, slope: Slope, near: Wave, parts: Actions) -> Prospect:
+def _uphill(appraiser: Appraiser, slope: Slope, near: Wave) -> Prospect:
     """The best on the line up the slope, from where that would reach the ceiling (Polyak's step).
 
     The line goes through walls. It ends at the first unexplored cell, or where interest falls.
     """
     chart, grid, best = appraiser.chart, appraiser.site.grid, Prospect(-math.inf, NOWHERE)
-    steepness, widest = slope.steepness(), max(extent(grid.shape))
+    steepness, widest = length(slope.rise), max(extent(grid.shape))
     if steepness == 0:
         return best
     climb = math.log(chart.ceiling(slope) + chart.gauge[0]["noise"]) - slope.height
-    first, last = min(max(_STRIDE * climb / steepness, 1.0), widest / 2), NOWHERE
+    first, last = min(max(climb / steepness, 1.0), widest / 2), NOWHERE
     for further in range(0, widest, appraiser.sight):
-        cell = _cell_at(grid, slope.origin, slope.rise, (first + further) / steepness)
-        if cell != last and parts[cell] == parts[near.queue[0]]:
-            best, last = better(best, afar(appraiser, slope, near, cell)), cell
+        cell = _along(grid, slope, (first + further) / steepness)
+        if cell != last and appraiser.can_reach(cell):
+            best, last = better(best, _at(appraiser, slope, near, cell)), cell
             falls = chart.cells[cell]["interest"] < chart.gauge[0]["level"]
-            if falls or chart.doubt(cell) > _UNKNOWN:
+            if falls or chart.doubt(cell) > _UNEXPLORED:
                 break
     return best
 
 
-@jitable
-def beside(appraiser: Appraiser, robot: int, near: Wave, parts: Actions, random: Random) -> Prospect:
-    """A place drawn near a teammate, judged by that one's slope."""
-    slope = appraiser.reports.slope(robot)
-    cell = _cell_at(appraiser.site.grid, slope.origin, _offset(random), 3.0 * appraiser.sight)
-    if parts[cell] != parts[near.queue[0]]:
-        return Prospect(-math.inf, NOWHERE)
-    return afar(appraiser, slope, near, cell)
+@seldom
+def _at(appraiser: Appraiser, slope: Slope, near: Wave, cell: int) -> Prospect:
+    """The best state at one cell."""
+    place, moves = appraiser.site.grid.place(cell), near.moves_to(cell)
+    if moves == UNREACHED:
+        heed_claims(appraiser, place, 0)
+        moves = max(widen(_WINDING * apart(place, appraiser.place)), near.radius())
+    setting, gained = best_setting(appraiser, slope, cell)
+    return Prospect(gained * appraiser.discount(moves), appraiser.site.state(cell, setting))
 
 
 @jitable
-def long_unseen(appraiser: Appraiser, parts: Actions, here: int, random: Random) -> int:
-    """A cell that is due for a look, or `NOWHERE`. Trips of every length are equally common."""
-    grid, least = appraiser.site.grid, 2 * appraiser.sight
-    reach = least * max(max(extent(grid.shape)) / least, 1.0) ** random.uniform(0)
-    best, most = NOWHERE, 0.0
-    for tried in range(1, _STALE_TRIES + 1):
-        cell = _cell_at(grid, appraiser.here, _offset(random.fork(tried)), reach)
-        age = appraiser.round - appraiser.chart.cells[cell]["seen"]
-        due = age / (reach + apart(grid.place(cell), appraiser.here))
-        if due > most and parts[cell] == parts[here]:
-            best, most = cell, due
-    return best
+def _along(grid: Grid, slope: Slope, times: float) -> int:
+    """The cell of the map, free or not, that is nearest to origin + times · rise."""
+    cell, sizes = 0, extent(grid.shape)
+    for axis in range(3):
+        position = slope.origin[axis] + times * slope.rise[axis] + 0.5
+        cell = cell * sizes[axis] + widen(min(max(position, 0.0), sizes[axis] - 1.0))
+    return cell
 
 
 @jitable
-def _offset(random: Random) -> Vector:
-    return 2 * random.uniform(0) - 1, 2 * random.uniform(1) - 1, 2 * random.uniform(2) - 1
-
-
-@jitable
-def _cell_at(grid: Grid, origin: Place, way: Vector, times: float) -> int:
-    """The cell of the map, free or not, that is nearest to origin + times · way."""
-    rows, columns, layers = extent(grid.shape)
-    row = _within(origin[0] + times * way[0], rows)
-    column = _within(origin[1] + times * way[1], columns)
-    return index_of(grid.shape, (row, column, _within(origin[2] + times * way[2], layers)))
-
-
-@jitable
-def _within(position: float, size: int) -> int:
-    return widen(min(max(position + 0.5, 0.0), size - 1.0))
+def _drawn_near(grid: Grid, place: Place, reach: int, random: Random) -> int:
+    """Any cell of the map, free or not, within `reach` of a place along each axis."""
+    cell, sizes = 0, extent(grid.shape)
+    for axis in range(3):
+        first, last = max(place[axis] - reach, 0), min(place[axis] + reach, sizes[axis] - 1)
+        cell = cell * sizes[axis] + first + random.below(axis, last - first + 1)
+    return cell

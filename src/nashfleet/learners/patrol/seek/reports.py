@@ -1,7 +1,8 @@
 """What robots tell each other: seven whole numbers of four bytes, whatever the team's size.
 
-They are the speaker's state, the state that it means to hold, its level, and its slope's height
-and rise. The last five are logarithms, in fixed point, so they hold interest of any scale.
+They are the speaker's state, its goal, its level, and its slope's height and rise. The goal of a
+sweep, which the speaker will only glance at, is sent as −1 − goal. The last five are logarithms in
+fixed point, so they hold interest of any scale.
 """
 
 import math
@@ -13,23 +14,22 @@ from numpy.typing import NDArray
 from nashfleet.core.arrays import Bytes, blank
 from nashfleet.core.jit import jitable, kernel, widen
 from nashfleet.core.protocol import Mail
-from nashfleet.learners.patrol.seek.slope import TINY, Slope
-from nashfleet.world.motion import keep, point_in
+from nashfleet.learners.patrol.seek.slope import LARGEST, TINY, Slope
+from nashfleet.world.grid import Place
+from nashfleet.world.motion import keep
 from nashfleet.world.site import Site
 
 NOTE_BYTES = 28
-NO_CLAIM = -1
 
 _UNIT = 2**20
-_LARGEST = 600.0  # of a logarithm; e to this power is finite
 
 _REPORT = np.dtype(
     [
         ("round", np.int32),  # 0 if there is none
         ("state", np.int32),
-        ("claim", np.int32),
-        ("place", np.int32, 3),
-        ("claimed_place", np.int32, 3),
+        ("goal", np.int32),
+        ("stays", np.int32),  # whether it means to hold its goal
+        ("goal_place", np.int32, 3),
         ("logarithms", np.int32, 5),
     ]
 )
@@ -43,7 +43,7 @@ class Reports(NamedTuple):
 
     def forget(self) -> None:
         for report in self.of:
-            report["round"] = 0
+            report["round"], report["goal"] = 0, -1
 
     def take_in(self, site: Site, inbox: Mail) -> None:
         for robot in range(len(self.of)):
@@ -51,21 +51,26 @@ class Reports(NamedTuple):
                 self.note_down(site, robot, inbox.sent[robot], inbox.notes[robot])
 
     def note_down(self, site: Site, robot: int, round: int, note: Bytes) -> None:
-        report, state, claim = self.of[robot], _word(note, 0), _word(note, 1)
-        if not (site.allows(robot, state) and (claim == NO_CLAIM or site.allows(robot, claim))):
+        report, state, signed = self.of[robot], _word(note, 0), _word(note, 1)
+        goal = max(signed, -1 - signed)
+        if not (site.allows(robot, state) and site.allows(robot, goal)):
             return
-        report["round"], report["state"], report["claim"] = round, state, claim
-        keep(report["place"], site.grid.place(site.split(state)[0]))
-        keep(report["claimed_place"], site.grid.place(site.split(max(claim, 0))[0]))
+        if goal != report["goal"]:
+            keep(report["goal_place"], site.grid.place(site.split(goal)[0]))
+        report["round"], report["state"] = round, state
+        report["goal"], report["stays"] = goal, signed >= 0
         for index in range(5):
             report["logarithms"][index] = _word(note, 2 + index)
 
-    def level(self, robot: int) -> float:
-        return math.exp(min(self.logarithm(robot, 0), _LARGEST))
+    def place(self, site: Site, robot: int) -> Place:
+        return site.grid.place(site.split(widen(self.of[robot]["state"]))[0])
 
-    def slope(self, robot: int) -> Slope:
+    def level(self, robot: int) -> float:
+        return math.exp(min(self.logarithm(robot, 0), LARGEST))
+
+    def slope(self, site: Site, robot: int) -> Slope:
         rise = self.logarithm(robot, 2), self.logarithm(robot, 3), self.logarithm(robot, 4)
-        return Slope(point_in(self.of[robot]["place"]), self.logarithm(robot, 1), rise, 1.0)
+        return Slope(self.place(site, robot), self.logarithm(robot, 1), rise, 1.0)
 
     def logarithm(self, robot: int, index: int) -> Any:
         return self.of[robot]["logarithms"][index] / _UNIT
@@ -76,14 +81,12 @@ def reports_layout(robots: int) -> Reports:
 
 
 @jitable
-def write_report(note: Bytes, state: int, claim: int, level: float, slope: Slope) -> int:
-    """Fill a note, and return its size."""
+def write_report(note: Bytes, state: int, goal: int, stays: bool, level: float, slope: Slope) -> None:
     _put_word(note, 0, state)
-    _put_word(note, 1, claim)
+    _put_word(note, 1, goal if stays else -1 - goal)
     down, right, deeper = slope.rise
     for index, value in enumerate((math.log(max(level, TINY)), slope.height, down, right, deeper)):
-        _put_word(note, 2 + index, widen(min(max(value, -_LARGEST), _LARGEST) * _UNIT))
-    return NOTE_BYTES
+        _put_word(note, 2 + index, widen(min(max(value, -LARGEST), LARGEST) * _UNIT))
 
 
 @jitable

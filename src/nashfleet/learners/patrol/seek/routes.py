@@ -14,6 +14,8 @@ from nashfleet.world.grid import Grid, Place, heading, minus, move_count, plus
 
 UNREACHED = -1
 
+_MOST_MOVES = 27
+
 
 @kernel
 class Wave(NamedTuple):
@@ -27,15 +29,23 @@ class Wave(NamedTuple):
         """How far a cell is from the start, or `UNREACHED`."""
         return widen(self.marks[np.uint64(cell)]) - 1
 
+    def start(self) -> int:
+        return widen(self.queue[0])
+
+    def radius(self) -> int:
+        """The moves to the farthest cell that was reached."""
+        return self.moves_to(widen(self.queue[self.reached[0] - 1]))
+
     def towards_start(self, grid: Grid, cell: int, steps: int) -> int:
         """Where so many steps lead from a cell that was reached, on the straightest short way."""
-        start = grid.place(widen(self.queue[0]))
+        start = grid.place(self.start())
         for _ in range(min(steps, self.moves_to(cell))):
             away, best, least = minus(grid.place(cell), start), cell, np.inf
+            remaining = self.moves_to(cell)
             for move in range(move_count(grid.shape)):
                 other, left = grid.after(cell, move), plus(away, heading(grid.shape, move))
-                open = grid.moves(cell) >> move & 1
-                if open and self.moves_to(other) == self.moves_to(cell) - 1 and dot(left, left) < least:
+                gains = (grid.moves(cell) >> move & 1) == 1 and self.moves_to(other) == remaining - 1
+                if gains and dot(left, left) < least:
                     best, least = other, dot(left, left)
             cell = best
         return cell
@@ -43,7 +53,7 @@ class Wave(NamedTuple):
 
 def wave_layout(cells: int, most: int) -> Wave:
     """Room on a map of so many cells, for a search that reaches at least `most` of them."""
-    return Wave._make(blank(size, dtype=np.int32) for size in (cells, most + 27, 1))
+    return Wave._make(blank(size, dtype=np.int32) for size in (cells, most + _MOST_MOVES, 1))
 
 
 @seldom
@@ -53,8 +63,8 @@ def spread(grid: Grid, wave: Wave, start: int, until: int) -> None:
     for entry in range(wave.reached[0]):
         marks[np.uint64(queue[entry])] = 0
     queue[0], marks[start] = start, 1
-    head, tail, cell = 0, 1, UNREACHED - 1
-    while head < tail <= len(queue) - 27 and cell != until:
+    head, tail = 0, 1
+    while head < tail <= len(queue) - _MOST_MOVES:
         cell, head = widen(queue[np.uint64(head)]), head + 1
         moves, farther = grid.moves(cell), marks[np.uint64(cell)] + 1
         for move in range(move_count(grid.shape)):
@@ -62,6 +72,8 @@ def spread(grid: Grid, wave: Wave, start: int, until: int) -> None:
             if moves >> move & 1 and marks[other] == 0:
                 marks[other], queue[np.uint64(tail)] = farther, other
                 tail += 1
+        if cell == until:
+            break
     wave.reached[0] = tail
 
 

@@ -8,7 +8,7 @@ what it explains no better than chance is taken off its rise, and any reading ov
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nashfleet.core.arrays import Floats, blank
 from nashfleet.core.jit import jitable, kernel, widen
@@ -18,13 +18,18 @@ from nashfleet.world.site import Readings
 TINY = 1e-250
 """Less interest than this is none."""
 
-_KEEP = 0.3  # of the weight of earlier rounds
+LARGEST = 600.0
+"""No logarithm is larger, so that its power is finite."""
+
+_KEEP = 0.3  # of the weight of earlier rounds, in each round
 _KEEP_NOISY = 0.8
 _CHANCE = 6.0  # residual variances that a plane must explain before it counts
 _RIDGE = 1e-3  # leaves the rise at 0 along an axis on which the readings have no spread
-_PASSES = 8
+_PASSES = 6
 _AHEAD = 4.0  # cells for which a steady rise is expected to go on past the best level known
 _MOST_HOPE = 3.0  # the logarithm of the most that this can promise
+
+_HEIGHT, _ONE = 3, 4  # the terms that follow the three axes
 
 Vector = tuple[float, float, float]
 
@@ -37,25 +42,19 @@ class Slope(NamedTuple):
     hope: float  # how many times the level at the origin it promises, whatever was seen before
 
     def at(self, place: Place) -> float:
-        """The logarithm of the interest that it predicts."""
-        return self.height + dot(self.rise, minus(place, self.origin))
-
-    def steepness(self) -> float:
-        return math.sqrt(dot(self.rise, self.rise))
+        """The interest that it predicts, with the noise added."""
+        height = self.height + dot(self.rise, minus(place, self.origin))
+        return math.exp(min(max(height, -LARGEST), LARGEST))
 
 
 @kernel
 class Fit(NamedTuple):
-    """Weighted sums of the products of row, column, layer, logarithm and 1."""
-
-    sums: Floats  # [5, 5], below the diagonal
+    sums: Floats  # [term, term]: weighted sums of products, on and below the diagonal
+    covariances: Floats  # [term, term]
     rise: Floats  # [axis]
 
-    def forget(self) -> None:
-        self.fade(0.0)
-
     def fade(self, keep: float) -> None:
-        for one in range(5):
+        for one in range(_ONE + 1):
             for other in range(one + 1):
                 self.sums[one, other] *= keep
 
@@ -65,54 +64,60 @@ class Fit(NamedTuple):
             row, column, layer = grid.place(widen(readings.cells[entry]))
             height = math.log(max(readings.interest[entry], 0.0) + noise + TINY)
             terms = float(row), float(column), float(layer), height, 1.0
-            for one in range(5):
+            for one in range(_ONE + 1):
                 for other in range(one + 1):
                     self.sums[one, other] += terms[one] * terms[other]
 
     def slope(self, origin: Place) -> Slope:
         """The plane that fits best, as seen from a place."""
-        weight, rise = self.sums[4, 4], self.rise
+        weight, rise = self.sums[_ONE, _ONE], self.rise
         if weight < TINY:
-            return Slope(origin, math.log(TINY), (0.0, 0.0, 0.0), 1.0)
-        self.solve()
-        # The second term is more than rounding leaves of level ground.
-        spread = self.covariance(3, 3) + 1e-10 * (self.sums[3, 3] / weight + 1)
-        explained = TINY
-        for axis in range(3):
-            explained += rise[axis] * self.covariance(3, axis)
-        share = min(max(explained / spread, TINY), 1.0)
+            return Slope(origin, -LARGEST, (0.0, 0.0, 0.0), 1.0)
+        share, height = self.solve(), self.mean(_HEIGHT)
         trust = max(1 - _CHANCE * (1 - share) / (weight * share), 0.0)
-        height = self.mean(3)
         for axis in range(3):
             rise[axis] *= trust
             height += rise[axis] * (origin[axis] - self.mean(axis))
         vector = rise[0], rise[1], rise[2]
-        gain = min(_AHEAD * math.sqrt(dot(vector, vector)), _MOST_HOPE)
-        return Slope(origin, height, vector, math.exp(gain * share**8))
+        # A cliff is steep too, but promises nothing beyond its edge, and a plane fits it badly.
+        hope = min(_AHEAD * length(vector), _MOST_HOPE) * share**8
+        return Slope(origin, height, vector, math.exp(hope))
 
-    def solve(self) -> None:
-        """The normal equations, by Gauss and Seidel's method."""
-        for axis in range(3):
-            self.rise[axis] = 0.0
+    def solve(self) -> float:
+        """Find the rise by Gauss and Seidel's method. Return the share of variance explained."""
+        covariances, rise = self.covariances, self.rise
+        for one in range(_ONE):
+            for other in range(one + 1):
+                product = self.sums[one, other] / self.sums[_ONE, _ONE]
+                covariance = product - self.mean(one) * self.mean(other)
+                covariances[one, other] = covariances[other, one] = covariance
+        rise[0] = rise[1] = rise[2] = 0.0
         for _ in range(_PASSES):
             for axis in range(3):
-                left = self.covariance(3, axis) - _RIDGE * self.rise[axis]
-                for other in range(3):
-                    left -= self.covariance(axis, other) * self.rise[other]
-                self.rise[axis] += left / (self.covariance(axis, axis) + _RIDGE)
+                left = covariances[axis, _HEIGHT] - self.predicted(axis) - _RIDGE * rise[axis]
+                rise[axis] += left / (covariances[axis, axis] + _RIDGE)
+        # The second term is more than rounding leaves of level ground.
+        variance = covariances[_HEIGHT, _HEIGHT] + 1e-10 * (self.mean(_HEIGHT) ** 2 + 1)
+        return float(min(max(self.predicted(_HEIGHT) / variance, 1e-9), 1.0))
 
-    def mean(self, term: int) -> float:
-        return float(self.sums[4, term] / self.sums[4, 4])
+    def predicted(self, term: int) -> float:
+        """The covariance of a term with the plane."""
+        row, rise = self.covariances[term], self.rise
+        return dot((row[0], row[1], row[2]), (rise[0], rise[1], rise[2]))
 
-    def covariance(self, one: int, other: int) -> float:
-        product = self.sums[max(one, other), min(one, other)] / self.sums[4, 4]
-        return float(product - self.mean(one) * self.mean(other))
+    def mean(self, term: int) -> Any:
+        return self.sums[_ONE, term] / self.sums[_ONE, _ONE]
 
 
 def fit_layout() -> Fit:
-    return Fit(blank(5, 5), blank(3))
+    return Fit(blank(_ONE + 1, _ONE + 1), blank(_ONE, _ONE), blank(3))
 
 
 @jitable
 def dot(one: Vector, other: Vector) -> float:
     return one[0] * other[0] + one[1] * other[1] + one[2] * other[2]
+
+
+@jitable
+def length(vector: Vector) -> float:
+    return math.sqrt(dot(vector, vector))
