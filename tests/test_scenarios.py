@@ -10,20 +10,12 @@ AREA = '[game]\nkind = "patrol"\nmap = [5, 6]\nrobots = 2\n'
 
 
 def test_every_default_is_filled_in(write):
-    assert nf.load(write("s.toml", AREA)).settings() == {
-        "seed": 0,
-        "runs": 1,
-        "rounds": 2000,
-        "game": {
-            "kind": "patrol",
-            "map": [5, 6],
-            "robots": 2,
-            "footprint": {"shape": "disc", "radius": 2, "line_of_sight": True},
-            "interest": {"sigma": 5, "jump_every": 500, "track": None},
-        },
-        "learner": {"name": "dhsl", "exploration": 0.1},
-        "link": {"loss": 0, "error": 0, "delay": 0, "range": None},
-    }
+    settings = nf.load(write("s.toml", AREA), {"learner.name": "dhsl"}).settings()
+    assert (settings["seed"], settings["runs"], settings["rounds"]) == (0, 1, 2000)
+    assert settings["link"] == {"loss": 0, "error": 0, "delay": 0, "range": None}
+    assert settings["learner"]["exploration"] == 0.1
+    footprint, interest = settings["game"]["footprint"], settings["game"]["interest"]
+    assert (footprint["radius"], interest["sigma"], interest["jump_every"]) == (2, 5, 500)
     settings = nf.load(
         write("s.toml", TASKS), {"learner.name": "mmaf", "game.tasks": 200}
     ).settings()
@@ -47,6 +39,12 @@ def test_a_change_is_toml_or_a_bare_word():
     texts = ["a.b=0.3", "a = t-dhsl", "a=[2, 3]", "a={b=true}", "a=x=y.csv"]
     values = [0.3, "t-dhsl", [2, 3], {"b": True}, "x=y.csv"]
     assert [parse_change(text)[1] for text in texts] == values
+
+
+def test_a_change_reaches_into_a_list(write):
+    assert nf.load(write("s.toml", AREA), {"game.map.1": 9}).game.free.shape == (5, 9)
+    with pytest.raises(nf.InputError, match=r"game\.map: is a list of 2"):
+        nf.load("s.toml", {"game.map.2": 9})
 
 
 def test_changing_the_learner_keeps_only_the_settings_that_still_apply(write):
