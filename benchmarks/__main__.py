@@ -5,7 +5,7 @@ import sys
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads: every side gets one thread
 
-from benchmarks import command, patrol, plans, quality, speed, tables
+from benchmarks import command, patrol, patrol_quality, plans, quality, speed, tables
 
 GROUPS = {
     group.__name__: group
@@ -13,6 +13,7 @@ GROUPS = {
         speed.filters,
         *tables.GROUPS,
         *patrol.GROUPS,
+        *patrol_quality.GROUPS,
         speed.threads,
         speed.by_hand,
         command.start,

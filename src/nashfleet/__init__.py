@@ -36,6 +36,7 @@ _HOMES = {
     "learners.patrol.payoff_learners": [
         *("DISL", "DHSL", "PIPIP", "PHPIP", "TDISL", "TDHSL", "TPIPIP", "TPHPIP", "RandomWalk")
     ],
+    "learners.patrol.seek.learner": ["Seek"],
     "links.link": ["Link"],
     "links.messages": ["Message"],
     "scenarios.exporting": ["export_tracks"],

@@ -16,6 +16,7 @@ from nashfleet.learners.filtering import EKF, MMAF, Particle
 from nashfleet.learners.patrol import payoff_learners
 from nashfleet.learners.patrol.idleness import Idleness
 from nashfleet.learners.patrol.lloyd import Lloyd
+from nashfleet.learners.patrol.seek.learner import Seek
 
 Entry = TypeVar("Entry")
 
@@ -37,6 +38,7 @@ LEARNERS: dict[str, type[Learner]] = {
     "particle": Particle,
     "ekf": EKF,
     "mmaf": MMAF,
+    "seek": Seek,
     "disl": payoff_learners.DISL,
     "dhsl": payoff_learners.DHSL,
     "pipip": payoff_learners.PIPIP,
@@ -57,7 +59,7 @@ DEFAULT_LEARNERS = {
     "security": "fp",
     "sequence": "fp",
     "decpomdp": "async-br",
-    "patrol": "dhsl",
+    "patrol": "seek",
 }
 
 

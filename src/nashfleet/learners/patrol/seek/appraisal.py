@@ -23,16 +23,15 @@ from nashfleet.world.grid import Place
 from nashfleet.world.motion import point_in
 from nashfleet.world.site import Site
 
-_WARINESS = 0.5
+_WARINESS = 1.5
 _RECALL = 3.0  # rounds after which a remembered overlap counts half, just after an upset
 _SETTLING = 0.5  # what each quiet round adds to that, as the team comes to rest
-_SPAN = 10.0  # of a crowd, squared, for each robot and squared cell of sight
-_HORIZON = 1.0  # H, as a share of the mean time in which the clock goes forward by 1
-_LEAST_HORIZON = 20.0
+_SPAN = 8.0  # of a crowd, squared, for each robot and squared cell of sight
+_HORIZON = 0.6  # H, as a share of the mean time in which the clock goes forward by 1
+_LEAST_HORIZON = 10.0
 _NOISE_MARGIN = 1.0  # standard errors, since the best of many noisy sums is too high
 _CLAIM_LASTS = 16  # rounds
 _FINDING_LASTS = 64
-_YIELD = 1.0
 
 
 @kernel
@@ -117,7 +116,7 @@ def heed_claims(appraiser: Appraiser, around: Place, within: int) -> None:
             continue
         if not (report["stays"] and has_claim(reports, robot, appraiser.round)):
             continue
-        if apart(reports.place(site, robot), goal) <= apart(appraiser.place, goal) + _YIELD * sight:
+        if apart(reports.place(site, robot), goal) <= apart(appraiser.place, goal) + sight:
             cell, setting = site.split(widen(report["goal"]))
             for entry in site.sight.entries(cell, site.lens(robot, setting)):
                 claimed = appraiser.chart.cells[site.sight.cell(cell, entry)]

@@ -21,9 +21,9 @@ from nashfleet.learners.patrol.seek.slope import TINY, Slope, length
 from nashfleet.world.grid import Place, minus
 from nashfleet.world.site import Readings
 
-_HALF_DOUBT = 6.0  # δ₀
+_HALF_DOUBT = 12.0  # δ₀
 _STARTLE = 3.0  # how far the clock goes for each unit of relative change
-_POWER = 1.0
+_POWER = 1.5
 _UPSET = 0.15  # the relative change past which plans and teammates' reports are void
 _DRIFT = 0.0002  # how far the clock goes in any round, since the unseen can change as well
 _NOISE_BAND = 3.5  # standard errors by which a change must exceed the noise

@@ -17,7 +17,7 @@ from nashfleet.world.grid import Place
 from nashfleet.world.site import Readings
 
 _BANDS = 8
-_LEARNING = 0.05  # the weight of one cell
+_LEARNING = 0.07  # the weight of one cell
 _FOLLOWING = 0.05
 
 

@@ -12,7 +12,7 @@ from nashfleet.learners.patrol.seek.reports import NOTE_BYTES, Reports, reports_
 from nashfleet.world.regions import label_parts
 from nashfleet.world.site import Readings
 
-_NEAR = 25.0  # footprints that a robot surveys round itself
+_NEAR = 20.0  # footprints that a robot surveys round itself
 _NEAR_CELLS = 100, 1200
 
 

@@ -19,7 +19,6 @@ from nashfleet.world.site import Site
 # The chance of thinking in a round. If all thought at once, all would make for the same gap.
 _THINKING = 0.5
 _THINKING_FAR = 0.25  # on the way to a far goal
-_LOYALTY = 1.0
 
 
 class Memory(NamedTuple):
@@ -104,7 +103,7 @@ class Seeker(NamedTuple):
         close = now["doing"] != SWEEPING and near.moves_to(cell) != UNREACHED
         if close:
             kept = gain(appraiser, slope, cell, setting) * appraiser.discount(near.moves_to(cell))
-            best = better(Prospect(_LOYALTY * kept, now["goal"]), best)
+            best = better(Prospect(kept, now["goal"]), best)
         score, goal = best.score - appraiser.margin(), NOWHERE
         if not (over or close) and plan.stands(appraiser, slope.height, score, self.sweep):
             return

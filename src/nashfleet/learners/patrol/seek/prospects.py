@@ -23,8 +23,10 @@ _LOOKUPS = 2000.0  # cells added up in one survey, which sets how many states it
 _UNEXPLORED = 0.6  # the doubt past which a cell counts as that
 _WINDING = 1.3  # the likely length of a way, over the straight line
 _STALE_TRIES = 16
+_BOLD = 1.0
+_STRIDE = 1.0
 _LONG = 0.5
-_JITTER = 0.02
+_JITTER = 0.1
 
 
 class Prospect(NamedTuple):
@@ -45,7 +47,8 @@ def survey(appraiser: Appraiser, slope: Slope, near: Wave, home: int, random: Ra
     far = _by_teammates(appraiser, near, random.fork(0))
     best = _round_about(appraiser, slope, near, random.fork(1))
     far = better(far, _at(appraiser, slope, near, home))
-    return better(best, better(far, _uphill(appraiser, slope, near)))
+    up = _uphill(appraiser, slope, near)
+    return better(best, better(far, Prospect(_BOLD * up.score, up.state)))
 
 
 @jitable
@@ -108,7 +111,7 @@ def _uphill(appraiser: Appraiser, slope: Slope, near: Wave) -> Prospect:
     if steepness == 0:
         return best
     climb = math.log(chart.ceiling(slope) + chart.gauge[0]["noise"]) - slope.height
-    first, last = min(max(climb / steepness, 1.0), widest / 2), NOWHERE
+    first, last = min(max(_STRIDE * climb / steepness, 1.0), widest / 2), NOWHERE
     for further in range(0, widest, appraiser.sight):
         cell = _along(grid, slope, (first + further) / steepness)
         if cell != last and appraiser.can_reach(cell):

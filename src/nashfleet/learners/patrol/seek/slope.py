@@ -22,7 +22,7 @@ LARGEST = 600.0
 """No logarithm is larger, so that its power is finite."""
 
 _KEEP = 0.3  # of the weight of earlier rounds, in each round
-_KEEP_NOISY = 0.8
+_KEEP_NOISY = 0.87
 _CHANCE = 6.0  # residual variances that a plane must explain before it counts
 _RIDGE = 1e-3  # leaves the rise at 0 along an axis on which the readings have no spread
 _PASSES = 6
