@@ -1,0 +1,1 @@
+"""The smallest team that meets some goals, with stated confidence."""

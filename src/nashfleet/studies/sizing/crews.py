@@ -1,0 +1,99 @@
+"""Teams of each size, and the crews that they come to when robots are lost.
+
+Where the scenario gives a count, robots are alike, and a crew is any so many of them. Where it
+lists them, the team of n is the first n rows, and it matters which of them are lost.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from nashfleet.core.errors import InputError
+from nashfleet.engine.scenario import Scenario
+from nashfleet.formats.files import read_text, written_whole
+from nashfleet.formats.inputs import inputs_through
+from nashfleet.formats.positions import POSITION_HEADINGS
+from nashfleet.formats.tables import read_table
+from nashfleet.studies.recipes import Recipe
+
+Crew = Sequence[int]
+"""The robots that are there, as rows of the whole list."""
+
+_ROSTER_KEYS = ("robots", "success")
+_PER_ROBOT_KEYS = ("footprint", "cost")
+_DERIVED_KEYS = ("reach", "cell", "layer")  # their defaults depend on who is in the team
+
+
+class Roster:
+    """The robots that a scenario has to choose from."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe, self.whole = recipe, recipe.load({})
+        self._game = game = self.whole.game.settings()
+        key = next((key for key in _ROSTER_KEYS if game.get(key) is not None), None)
+        if key is None:
+            problem = f"a {game['kind']} game has a fixed team; expected an assignment or a patrol"
+            raise InputError(f"{recipe.name}: {problem}")
+        self._key, self._source = key, game[key]
+        self._lists = {k: game[k] for k in _PER_ROBOT_KEYS if isinstance(game.get(k), list)}
+        counted = isinstance(self._source, int)
+        self.names = None if counted and not self._lists else self.whole.game.robot_names
+        """Who there is to choose from, unless robots are alike."""
+
+        if (
+            not counted
+            and key == "robots"
+            and isinstance(game.get("tasks"), int)
+            and not game["map"]
+        ):
+            raise InputError(
+                f"{recipe.name}: game.tasks: these are drawn in the box round the robots, which "
+                "would shrink with the team; expected a table of tasks, or a map"
+            )
+
+    def crews(self, size: int, lose: int) -> Iterator[Crew]:
+        """What a team comes to with up to `lose` robots gone, the heaviest losses first."""
+        for left in range(size - lose, size + 1):
+            yield from itertools.combinations(range(size), left) if self.names else [range(left)]
+
+    def crew_count(self, size: int, lose: int) -> int:
+        """How many `crews` there are."""
+        return sum(math.comb(size, lost) for lost in range(lose + 1)) if self.names else lose + 1
+
+    def scenario(self, crew: Crew) -> Scenario:
+        """The same problem, for this crew."""
+        keys: dict[str, Any] = {k: [each[n] for n in crew] for k, each in self._lists.items()}
+        keys |= {k: self._game[k] for k in _DERIVED_KEYS if self.names and self._game.get(k)}
+        if isinstance(self._source, int):
+            keys[self._key] = len(crew)
+        elif isinstance(self._source, list):
+            keys[self._key] = [self._source[row] for row in crew]
+        try:
+            with self._table_of(crew):
+                return self.recipe.load({f"game.{key}": value for key, value in keys.items()})
+        except InputError as error:
+            raise InputError(f"with a team of {len(crew):,}: {error}") from None
+
+    @contextmanager
+    def _table_of(self, crew: Crew) -> Iterator[None]:
+        """Within this block, any table of robots has empty lines for those not in the crew."""
+        if not isinstance(self._source, str):
+            yield
+            return
+        path = self.recipe.folder / self._source
+        table = read_table(path, ("name", "robot", "id", "radius", "cost", *POSITION_HEADINGS))
+        lines = read_text(path).split("\n")
+        for row in set(range(len(table))).difference(crew):
+            last = (table.lines or ())[row]
+            for line in range(last - "".join(table.rows[row]).count("\n"), last + 1):
+                lines[line - 1] = ""
+        with TemporaryDirectory() as folder:
+            copy = Path(folder) / "robots.csv"
+            with written_whole(copy) as file:
+                file.write("\n".join(lines).encode())
+            with inputs_through(lambda asked: copy if asked == path else asked):
+                yield

@@ -1,0 +1,137 @@
+"""Dask as a pool: a cluster on this machine, or the user's own.
+
+Input files travel with the job, so workers need share no disk. They must run this very build of
+the package, or the rows would depend on who made them.
+"""
+
+import logging
+import time
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from nashfleet.core.cache import source_digest
+from nashfleet.core.errors import InputError, quote
+from nashfleet.studies.extras import from_extra
+from nashfleet.studies.sweeps.pools import Batch, Pool, Promise
+from nashfleet.studies.sweeps.snapshot import Snapshot
+from nashfleet.studies.sweeps.work import Job, Outcome
+
+with from_extra("cluster"):
+    import cryptography  # noqa: F401 - Dask needs it for a local cluster's keys
+    import dask
+    import distributed
+
+log = logging.getLogger("nashfleet")
+
+_CONNECT_SECONDS = 5
+_LOOPBACK = "127.0.0.1"
+
+_QUIET = {"distributed.admin.large-graph-warning-threshold": "1TB"}  # input files may be large
+_LOCAL = {
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    "distributed.worker.profile.enabled": False,
+}
+
+
+@contextmanager
+def local_cluster(workers: int, threads: int) -> Iterator[Any]:
+    """A client of new processes on this machine.
+
+    Whoever can talk to a scheduler can run code as its owner, so it listens on loopback alone and
+    asks for a key that is made for the occasion. With its host given, Dask does not go looking
+    for this machine's outside address.
+    """
+    with (
+        dask.config.set(_QUIET | _LOCAL),
+        distributed.LocalCluster(
+            n_workers=workers,
+            threads_per_worker=threads,
+            host=_LOOPBACK,
+            security=True,
+            # There is always a web server. This one has no pages, and leaves port 8787 alone.
+            scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
+            memory_limit=0,  # the engine weighs each setting itself
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@contextmanager
+def own_cluster(address: str) -> Iterator[Any]:
+    """A client of the user's scheduler."""
+    with ExitStack() as stack:
+        stack.enter_context(dask.config.set(_QUIET))
+        try:
+            client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            expected = "a running Dask scheduler, as in tcp://HOST:8786"
+            raise InputError(f"scheduler {quote(address)}: expected {expected}: {error}") from None
+        yield stack.enter_context(client)
+
+
+def cluster_pool(client: Any, job: Job, snapshot: Snapshot) -> Pool:
+    """The pool of a client's workers, whichever they are from moment to moment."""
+    return _Workers(client, job, snapshot)
+
+
+class _Workers:
+    def __init__(self, client: Any, job: Job, snapshot: Snapshot) -> None:
+        self._client, self._executor = client, client.get_executor(pure=False)
+        self._address = client.scheduler.address
+        # As a task and not as scattered data, so that it outlives the workers that hold it.
+        self._parcel = client.submit(_accept, job, snapshot, pure=False)
+        self._slots, self._counted = 1, -1e9
+
+    def slots(self) -> int:
+        if time.monotonic() > self._counted + 1:
+            with self._blaming_the_cluster():
+                slots = sum(self._client.nthreads().values())
+            if self._slots and not slots:
+                log.info("the scheduler at %s has no workers; waiting for some", self._address)
+            self._slots, self._counted = slots, time.monotonic()
+        return self._slots
+
+    def submit(self, batch: Batch) -> Promise:
+        with self._blaming_the_cluster():
+            promise: Promise = self._executor.submit(_run, self._parcel, batch, source_digest())
+        return promise
+
+    def collect(self, promise: Promise, batch: Batch) -> list[Outcome]:
+        with self._blaming_the_cluster():
+            try:
+                return promise.result()
+            except distributed.KilledWorker:
+                error = "every worker that ran it died"
+                return [Outcome(batch[0], {}, error=error)] if len(batch) == 1 else []
+
+    def under_way(self) -> float:
+        return 0.0
+
+    @contextmanager
+    def _blaming_the_cluster(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            lost = isinstance(error, CancelledError | OSError) or self._client.status != "running"
+            raise InputError(
+                f"the cluster at {self._address}: {'the connection was lost' if lost else error}; "
+                "what has finished is kept, and the same command goes on from there"
+            ) from None
+
+
+def _accept(job: Job, snapshot: Snapshot) -> tuple[Job, Snapshot]:
+    return job, snapshot
+
+
+def _run(parcel: tuple[Job, Snapshot], batch: Batch, build: str) -> list[Outcome]:
+    job, snapshot = parcel
+    worker = distributed.get_worker()
+    if build != source_digest():
+        raise InputError(f"{worker.address} runs another build of nashfleet; install this one")
+    return job.run_some(batch, snapshot.unpack(Path(worker.local_directory) / "nashfleet"))
