@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from nashfleet.core.errors import InputError, quote, suggest
+from nashfleet.core.planning import Planned
 from nashfleet.core.protocol import Game
 from nashfleet.engine.scenario import Scenario
 from nashfleet.scenarios.loading import assemble, read_tables
@@ -76,7 +77,7 @@ def metrics_of(scenario: Scenario) -> list[str]:
     """The names in `Result.measures`, known before anything is run."""
     game = scenario.game
     offered = {
-        "message_bytes": scenario.learner.heard(game) is not None,
+        "message_bytes": not isinstance(game, Planned) and scenario.learner.heard(game) is not None,
         "gap": type(game).optimum is not Game.optimum,
         "regret": type(game).floor is not Game.floor,
     }

@@ -7,17 +7,11 @@ lists them, the team of n is the first n rows, and it matters which of them are 
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from nashfleet.core.errors import InputError
 from nashfleet.engine.scenario import Scenario
-from nashfleet.formats.files import read_text, written_whole
-from nashfleet.formats.inputs import inputs_through
-from nashfleet.formats.positions import POSITION_HEADINGS
-from nashfleet.formats.tables import read_table
+from nashfleet.formats.inputs import only_rows
 from nashfleet.studies.recipes import Recipe
 
 Crew = Sequence[int]
@@ -73,27 +67,9 @@ class Roster:
         elif isinstance(self._source, list):
             keys[self._key] = [self._source[row] for row in crew]
         try:
-            with self._table_of(crew):
-                return self.recipe.load({f"game.{key}": value for key, value in keys.items()})
+            with only_rows(self._key, crew):
+                scenario = self.recipe.load({f"game.{key}": value for key, value in keys.items()})
         except InputError as error:
             raise InputError(f"with a team of {len(crew):,}: {error}") from None
-
-    @contextmanager
-    def _table_of(self, crew: Crew) -> Iterator[None]:
-        """Within this block, any table of robots has empty lines for those not in the crew."""
-        if not isinstance(self._source, str):
-            yield
-            return
-        path = self.recipe.folder / self._source
-        table = read_table(path, ("name", "robot", "id", "radius", "cost", *POSITION_HEADINGS))
-        lines = read_text(path).split("\n")
-        for row in set(range(len(table))).difference(crew):
-            last = (table.lines or ())[row]
-            for line in range(last - "".join(table.rows[row]).count("\n"), last + 1):
-                lines[line - 1] = ""
-        with TemporaryDirectory() as folder:
-            copy = Path(folder) / "robots.csv"
-            with written_whole(copy) as file:
-                file.write("\n".join(lines).encode())
-            with inputs_through(lambda asked: copy if asked == path else asked):
-                yield
+        assert len(scenario.game.robot_names) == len(crew)
+        return scenario

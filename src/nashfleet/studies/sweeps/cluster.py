@@ -28,8 +28,8 @@ log = logging.getLogger("nashfleet")
 
 _CONNECT_SECONDS = 5
 _LOOPBACK = "127.0.0.1"
+_CHATTY = ("distributed", "distributed.client", "distributed.gc", "tornado.application")
 
-_QUIET = {"distributed.admin.large-graph-warning-threshold": "1TB"}  # input files may be large
 _LOCAL = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
@@ -46,7 +46,8 @@ def local_cluster(workers: int, threads: int) -> Iterator[Any]:
     for this machine's outside address.
     """
     with (
-        dask.config.set(_QUIET | _LOCAL),
+        _quietly(),
+        dask.config.set(_LOCAL),
         distributed.LocalCluster(
             n_workers=workers,
             threads_per_worker=threads,
@@ -66,13 +67,26 @@ def local_cluster(workers: int, threads: int) -> Iterator[Any]:
 def own_cluster(address: str) -> Iterator[Any]:
     """A client of the user's scheduler."""
     with ExitStack() as stack:
-        stack.enter_context(dask.config.set(_QUIET))
+        stack.enter_context(_quietly())
         try:
+            if not address.strip():  # Dask would start a cluster of its own
+                raise ValueError("there is no address")
             client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             expected = "a running Dask scheduler, as in tcp://HOST:8786"
             raise InputError(f"scheduler {quote(address)}: expected {expected}: {error}") from None
         yield stack.enter_context(client)
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Dask logs every connection, and a fault with its traceback. Faults get one message here."""
+    with ExitStack() as stack:
+        for logger in map(logging.getLogger, _CHATTY):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL + 1)
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+            yield
 
 
 def cluster_pool(client: Any, job: Job, snapshot: Snapshot) -> Pool:

@@ -45,7 +45,7 @@ def drain(pool: Pool, settings: Iterator[Setting], count: int) -> Iterator[list[
         while unsent and len(running) < 2 * slots:  # one waits behind each, so none stands idle
             # Batches shrink, so that all slots end together.
             size = max(1, min(_LARGEST_BATCH, unsent // (4 * slots)))
-            batch = _take(suspects, 1) or _take(returned, size)
+            batch: Batch = _take(suspects, 1) or _take(returned, size)
             batch = batch or list(itertools.islice(settings, size))
             running[pool.submit(batch)] = batch
             unsent -= len(batch)

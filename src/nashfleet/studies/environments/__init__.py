@@ -1,0 +1,1 @@
+"""The two problems as PettingZoo environments."""
