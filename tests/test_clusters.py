@@ -120,9 +120,10 @@ def test_a_setting_that_kills_its_workers_takes_no_other_with_it():
 
 def test_an_unreachable_scheduler_is_one_message(monkeypatch):
     monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.2)
-    with socket.socket() as deaf:
+    with socket.socket() as deaf, socket.create_server(("127.0.0.1", 0)) as mute:
         deaf.bind(("127.0.0.1", 0))
-        for address in (f"tcp://127.0.0.1:{deaf.getsockname()[1]}", "no://127.0.0.1:1", ""):
+        ports = [one.getsockname()[1] for one in (deaf, mute)]
+        for address in (*(f"tcp://127.0.0.1:{n}" for n in ports), f"no://127.0.0.1:{ports[0]}", ""):
             with pytest.raises(nf.InputError, match="expected a running Dask scheduler"):
                 nf.sweep("s.toml", GRID, "out", scheduler=address)
     assert not Path("out").exists()

@@ -1,7 +1,7 @@
 """A scenario before it is loaded, from which a study makes its variants, and what they measure."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from nashfleet.core.errors import InputError, quote, suggest
 from nashfleet.core.planning import Planned
 from nashfleet.core.protocol import Game
 from nashfleet.engine.scenario import Scenario
-from nashfleet.scenarios.loading import assemble, read_tables
+from nashfleet.scenarios.loading import assemble, game_of, read_tables
 
 Setting = Mapping[str, Any]
 """Values by dotted key."""
@@ -44,10 +44,10 @@ class Recipe:
             raise InputError(f"expected a scenario file or a dictionary of its keys, found {found}")
         return cls(name, folder, _each_plain(tables, name), _each_plain(changes or {}, name))
 
-    def load(self, setting: Setting) -> Scenario:
+    def load(self, setting: Setting, make_game: Callable[[Any], Game] = game_of) -> Scenario:
         """The scenario with these values."""
         try:
-            return assemble(self.tables, {**self.changes, **setting}, self.folder)
+            return assemble(self.tables, {**self.changes, **setting}, self.folder, make_game)
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from None
 

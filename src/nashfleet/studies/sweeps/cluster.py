@@ -17,7 +17,7 @@ from nashfleet.core.errors import InputError, quote
 from nashfleet.studies.extras import from_extra
 from nashfleet.studies.sweeps.pools import Batch, Pool, Promise
 from nashfleet.studies.sweeps.snapshot import Snapshot
-from nashfleet.studies.sweeps.work import Job, Outcome
+from nashfleet.studies.sweeps.work import Job, Outcome, Runner
 
 with from_extra("cluster"):
     import cryptography  # noqa: F401 - Dask needs it for a local cluster's keys
@@ -71,11 +71,19 @@ def own_cluster(address: str) -> Iterator[Any]:
         try:
             if not address.strip():  # Dask would start a cluster of its own
                 raise ValueError("there is no address")
-            client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            client = _Impatient(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             expected = "a running Dask scheduler, as in tcp://HOST:8786"
-            raise InputError(f"scheduler {quote(address)}: expected {expected}: {error}") from None
+            cause = str(error) or "it does not answer"
+            raise InputError(f"scheduler {quote(address)}: expected {expected}: {cause}") from None
         yield stack.enter_context(client)
+
+
+class _Impatient(distributed.Client):
+    """Dask's own timeout ends once a port is open, even if what listens there never speaks."""
+
+    def start(self, **options: Any) -> None:
+        super().start(callback_timeout=_CONNECT_SECONDS + 2, **options)
 
 
 @contextmanager
@@ -148,4 +156,4 @@ def _run(parcel: tuple[Job, Snapshot], batch: Batch, build: str) -> list[Outcome
     worker = distributed.get_worker()
     if build != source_digest():
         raise InputError(f"{worker.address} runs another build of nashfleet; install this one")
-    return job.run_some(batch, snapshot.unpack(Path(worker.local_directory) / "nashfleet"))
+    return Runner(job, snapshot.unpack(Path(worker.local_directory) / "nashfleet")).run_some(batch)

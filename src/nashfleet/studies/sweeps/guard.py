@@ -9,11 +9,10 @@ import numpy as np
 
 from nashfleet.core.cache import source_digest
 from nashfleet.core.errors import InputError
-from nashfleet.formats.inputs import Keeper
 from nashfleet.studies.sweeps.grid import Grid, label
 from nashfleet.studies.sweeps.journal import Journal
 from nashfleet.studies.sweeps.snapshot import Snapshot
-from nashfleet.studies.sweeps.work import Job
+from nashfleet.studies.sweeps.work import Job, Runner
 
 
 def enrol(journal: Journal, job: Job, grid: Grid, snapshot: Snapshot, out: Path) -> Grid:
@@ -49,11 +48,11 @@ def enrol(journal: Journal, job: Job, grid: Grid, snapshot: Snapshot, out: Path)
     return grid
 
 
-def require_same_rows(journal: Journal, job: Job, keeper: Keeper, out: Path) -> None:
+def require_same_rows(journal: Journal, runner: Runner, out: Path) -> None:
     """Before another build of the package adds rows, it must reproduce some of the old ones."""
     if journal.facts()["build"] == source_digest() or (setting := journal.quickest()) is None:
         return
-    (again,) = job.run_some([setting], keeper)
+    (again,) = runner.run_some([setting])
     for name, values in (journal.columns(setting) or {}).items():
         if not np.array_equal(values, again.columns.get(name, ()), equal_nan=True):
             _refuse(out, f"this build of nashfleet gives another {name} for {label(setting)}")

@@ -8,9 +8,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Protocol
 
-from nashfleet.formats.inputs import Keeper
 from nashfleet.studies.recipes import Setting
-from nashfleet.studies.sweeps.work import Job, Outcome
+from nashfleet.studies.sweeps.work import Outcome, Runner
 
 _LARGEST_BATCH = 128
 
@@ -19,7 +18,7 @@ Promise = Future[list[Outcome]]
 
 
 class Pool(Protocol):
-    """Somewhere to run `Job.run_some`."""
+    """Somewhere to run `Runner.run_some`."""
 
     def slots(self) -> int:
         """How many batches it can run at once now."""
@@ -64,8 +63,8 @@ def _take(queue: deque[Setting], most: int) -> list[Setting]:
 
 
 class _Threads:
-    def __init__(self, job: Job, keeper: Keeper, slots: int, threads_each: int) -> None:
-        self._job, self._keeper, self._slots, self._threads_each = job, keeper, slots, threads_each
+    def __init__(self, runner: Runner, slots: int, threads_each: int) -> None:
+        self._runner, self._slots, self._threads_each = runner, slots, threads_each
         self._executor = ThreadPoolExecutor(slots, "nashfleet-sweep")
         self._fractions: dict[int, float] = {}
         self._closed = False
@@ -87,7 +86,7 @@ class _Threads:
         self._executor.shutdown(wait=False, cancel_futures=True)
 
     def _run(self, batch: Batch) -> list[Outcome]:
-        outcomes = self._job.run_some(batch, self._keeper, self._threads_each, self._watch)
+        outcomes = self._runner.run_some(batch, self._threads_each, self._watch)
         self._watch(0.0)
         return outcomes
 
@@ -98,10 +97,10 @@ class _Threads:
 
 
 @contextmanager
-def thread_pool(job: Job, keeper: Keeper, threads: int, count: int) -> Iterator[Pool]:
+def thread_pool(runner: Runner, threads: int, count: int) -> Iterator[Pool]:
     """Threads of this process. With fewer settings than threads, each spreads its own runs."""
     slots = min(threads, count)
-    pool = _Threads(job, keeper, slots, -(-threads // slots))
+    pool = _Threads(runner, slots, -(-threads // slots))
     try:
         yield pool
     finally:

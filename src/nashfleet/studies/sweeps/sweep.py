@@ -19,7 +19,7 @@ from nashfleet.studies.sweeps.pools import Pool, drain, thread_pool
 from nashfleet.studies.sweeps.snapshot import Snapshot
 from nashfleet.studies.sweeps.survey import Survey
 from nashfleet.studies.sweeps.table import write_table
-from nashfleet.studies.sweeps.work import Job
+from nashfleet.studies.sweeps.work import Job, Runner
 
 log = logging.getLogger("nashfleet")
 
@@ -70,14 +70,14 @@ def sweep(
         count = sum(setting not in journal for setting in grid)
         tally: dict[str, Any] = {"ran": 0, "failed": 0, "failures": [], "simulated": 0.0}
         if count:
-            keeper = snapshot.unpack(store)
-            require_same_rows(journal, job, keeper, out)
+            runner = Runner(job, snapshot.unpack(store))
+            require_same_rows(journal, runner, out)
             if workers:
                 client = stack.enter_context(cluster.local_cluster(workers, threads or 1))
             if workers or scheduler is not None:
                 pool = cluster.cluster_pool(client, job, snapshot)
             else:
-                pool = stack.enter_context(thread_pool(job, keeper, thread_count(threads), count))
+                pool = stack.enter_context(thread_pool(runner, thread_count(threads), count))
             due = (setting for setting in grid if setting not in journal)
             _fill(journal, pool, due, count, tally, progress)
         written = write_table(store / table.name, journal, whole)
