@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nashfleet.core.errors import InputError, quote, suggest
+from nashfleet.core.extras import from_extra
 from nashfleet.core.protocol import Game, Learner
 from nashfleet.engine.scenario import Scenario
 from nashfleet.games.assignment.game import Assignment
 from nashfleet.games.patrol.game import Patrol
 from nashfleet.links.link import Link
 from nashfleet.scenarios.running import scenario_of
-from nashfleet.studies.extras import from_extra
 
 if TYPE_CHECKING:
     from nashfleet.studies.environments.parallel import TeamEnv

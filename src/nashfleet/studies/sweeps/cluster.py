@@ -14,7 +14,7 @@ from typing import Any
 
 from nashfleet.core.cache import source_digest
 from nashfleet.core.errors import InputError, quote
-from nashfleet.studies.extras import from_extra
+from nashfleet.core.extras import from_extra
 from nashfleet.studies.sweeps.pools import Batch, Pool, Promise
 from nashfleet.studies.sweeps.snapshot import Snapshot
 from nashfleet.studies.sweeps.work import Job, Outcome, Runner
@@ -33,7 +33,10 @@ _CHATTY = ("distributed", "distributed.client", "distributed.gc", "tornado.appli
 _LOCAL = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
+    # Nobody reads Dask's measurements of itself, and they take cores from the workers.
     "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "10s",
 }
 
 
