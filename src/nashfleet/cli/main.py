@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from nashfleet.cli import compare, example, inspect, keys, reproduce, run
+from nashfleet.cli import compare, example, inspect, keys, reproduce, run, size, sweep
 from nashfleet.core.errors import InputError
 
 app = typer.Typer(
@@ -23,6 +23,8 @@ for command in (
     run.run,
     inspect.inspect,
     compare.compare,
+    sweep.sweep,
+    size.size,
     reproduce.reproduce,
     keys.keys,
 ):

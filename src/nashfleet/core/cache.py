@@ -86,15 +86,16 @@ def _classes(value: Any) -> Iterator[type]:
 def _keep_on_disk(dispatcher: Any) -> None:
     chosen = numba.config.CACHE_DIR
     root = Path(chosen) if chosen else platformdirs.user_cache_path("nashfleet")
-    numba.config.CACHE_DIR = str(root / _source_digest())
-    dispatcher.py_func.__qualname__ += f"_{_source_digest()}"  # in case Numba picks another folder
+    numba.config.CACHE_DIR = str(root / source_digest())
+    dispatcher.py_func.__qualname__ += f"_{source_digest()}"  # in case Numba picks another folder
     with contextlib.suppress(RuntimeError):  # nowhere to write: compile on every start
         dispatcher.enable_caching()
     numba.config.CACHE_DIR = chosen
 
 
 @functools.cache
-def _source_digest() -> str:
+def source_digest() -> str:
+    """A name for this very build of the package."""
     files = sorted(Path(__file__).parents[1].rglob("*.py"))
     return _digest(b"\0".join(file.read_bytes() for file in files))
 

@@ -5,6 +5,7 @@ is inlined into its caller and has no reference counting, so it costs nothing to
 allocate an array. There is no fast-math: a robot and the simulator must agree to the last bit.
 """
 
+import functools
 import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -55,7 +56,7 @@ def kernel(cls: type[Tree]) -> type[Tree]:
 def is_compilable(value: object) -> bool:
     """Whether `value` is free of plain Python: of methods that were not marked with `kernel`."""
     if isinstance(value, tuple):
-        marked = type(value) in _kernels or not _methods(type(value))
+        marked = type(value) in _kernels or not _known_methods(type(value))
         return marked and all(is_compilable(field) for field in value)
     return value is None or isinstance(value, np.ndarray | np.generic | int | float)
 
@@ -67,6 +68,9 @@ def _always(function: Callable[..., Any]) -> Chooser:
 def _methods(cls: type) -> list[str]:
     members = (member for base in cls.__mro__ for member in vars(base).items())
     return [name for name, value in members if inspect.isfunction(value) and name[0] != "_"]
+
+
+_known_methods: Callable[[type], list[str]] = functools.cache(_methods)  # asked in every simulation
 
 
 @infer_getattr

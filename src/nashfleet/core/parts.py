@@ -4,6 +4,7 @@ A part's fields are declared once. They are its Python keywords, its scenario ke
 and its entry in a result.
 """
 
+import functools
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -81,9 +82,12 @@ def one_or_more(item: Any, most: int) -> PlainValidator:
     return PlainValidator(check)
 
 
+_adapter = functools.cache(TypeAdapter)  # making one takes half a millisecond
+
+
 def _checked(kind: Any, value: Any) -> Any:
     try:
-        return TypeAdapter(kind).validate_python(value)
+        return _adapter(kind).validate_python(value)
     except ValidationError as error:
         raise _first_fault(error) from None
 

@@ -11,12 +11,14 @@ from typing import BinaryIO
 
 from nashfleet.core.errors import InputError
 from nashfleet.core.limits import MAX_FILE_BYTES
+from nashfleet.formats.inputs import input_at
 
 
 def read_text(path: Path) -> str:
     """The text of a UTF-8 file, or of a `.gz` of one, with every line ending as a newline."""
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        source = input_at(path)
+        with gzip.open(source) if path.suffix.lower() == ".gz" else source.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from nashfleet.core.errors import InputError
 from nashfleet.core.limits import MAX_MAP_CELLS
+from nashfleet.formats.inputs import input_at
 from nashfleet.world.frame import require_room
 
 IMAGE_ENDINGS = (".png", ".pgm", ".ppm", ".pbm", ".bmp", ".jpg", ".jpeg", ".gif", ".tif", ".tiff")
@@ -29,7 +30,7 @@ def read_array(path: Path) -> NDArray[Any]:
     """The numbers of a `.npy` file with 2 or 3 axes."""
     try:
         with np.errstate(over="ignore"):  # of the size that a broken header declares
-            array = np.lib.format.open_memmap(path, mode="r")
+            array = np.lib.format.open_memmap(input_at(path), mode="r")
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     except (ValueError, OverflowError, SyntaxError, tokenize.TokenError):
@@ -51,7 +52,7 @@ def read_picture(path: Path) -> Picture:
         # Pillow warns of large images, which are checked here, and of odd metadata.
         with (
             warnings.catch_warnings(action="ignore"),
-            Image.open(path, formats=_IMAGE_FORMATS) as image,
+            Image.open(input_at(path), formats=_IMAGE_FORMATS) as image,
         ):
             require_room(image.size[::-1], path)
             return _pixels(image)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from nashfleet.core.errors import InputError, quote
 from nashfleet.core.limits import MAX_FILE_BYTES, MAX_WORKBOOK_CELLS
 from nashfleet.formats.files import read_text
+from nashfleet.formats.inputs import input_at
 
 Row = tuple[int, list[str]]
 """A row that is not empty, after its line number."""
@@ -82,7 +83,8 @@ def _workbook(path: Path) -> dict[str, list[Row]]:
 
     sheets: dict[str, list[Row]] = {}
     try:
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # about styles
+        # The warnings are about styles.
+        with input_at(path).open("rb") as file, warnings.catch_warnings(action="ignore"):
             if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > MAX_FILE_BYTES:
                 raise InputError(f"{path}: unpacks past the limit of {MAX_FILE_BYTES >> 20} MiB")
             for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:

@@ -11,6 +11,7 @@ import numpy as np
 from nashfleet.core.arrays import Floats
 from nashfleet.core.errors import InputError, quote
 from nashfleet.core.parts import locate
+from nashfleet.formats.inputs import rows_in_use
 from nashfleet.formats.numbers import first_ambiguous, parse_numbers
 from nashfleet.formats.sheets import Row, read_sheet
 
@@ -142,7 +143,7 @@ def read_table(path: Path, headings: Sequence[str], title: str = "") -> Table:
             raise InputError(
                 f"{path}, line {line}: expected {width} cells like the header, found {len(cells)}"
             )
-    lines, texts = zip(*_without_totals(body, width, path), strict=True)
+    lines, texts = zip(*rows_in_use(title, _without_totals(body, width, path)), strict=True)
     return Table(str(path), header[:width], texts, lines, decimal_mark)
 
 

@@ -2,12 +2,13 @@
 
 import copy
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from nashfleet.core.errors import InputError, SettingError, quote
 from nashfleet.core.parts import Part, paths_relative_to, require_known
+from nashfleet.core.protocol import Game
 from nashfleet.engine.scenario import Scenario
 from nashfleet.formats.files import read_text
 from nashfleet.scenarios.catalogue import DEFAULT_LEARNERS, GAMES, LEARNERS, look_up, require_match
@@ -18,21 +19,41 @@ Named = TypeVar("Named", bound=Part)
 def load(path: str | Path, changes: Mapping[str, Any] | None = None) -> Scenario:
     """Read a scenario file, with `changes` such as `{"link.loss": 0.3}`."""
     path = Path(path)
-    text = read_text(path)
+    tables = read_tables(path)
     try:
-        tables = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: expected a scenario in TOML: {error}") from None
-    try:
-        changes = dict(changes or {})
-        if "learner.name" in changes:
-            _switch_learner(tables, changes["learner.name"])
-        for key, value in changes.items():
-            _change(tables, key, copy.deepcopy(value))
-        with paths_relative_to(path.parent):
-            return _build(tables)
+        return assemble(tables, changes or {}, path.parent)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def read_tables(path: Path) -> dict[str, Any]:
+    """What a scenario file says, unchecked."""
+    text = read_text(path)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: expected a scenario in TOML: {error}") from None
+
+
+def game_of(keys: Any) -> Game:
+    """The game of a table `[game]`."""
+    return _named(GAMES, keys, "game", "kind", None)
+
+
+def assemble(
+    tables: dict[str, Any],
+    changes: Mapping[str, Any],
+    folder: Path,
+    make_game: Callable[[Any], Game] = game_of,
+) -> Scenario:
+    """The scenario of these tables with `changes`. The files that it names are in `folder`."""
+    tables = copy.deepcopy(tables)
+    if "learner.name" in changes:
+        _switch_learner(tables, changes["learner.name"])
+    for key, value in changes.items():
+        _change(tables, key, copy.deepcopy(value))
+    with paths_relative_to(folder):
+        return _build(tables, make_game)
 
 
 def parse_change(text: str, source: str = "--set") -> tuple[str, Any]:
@@ -73,11 +94,11 @@ def _switch_learner(tables: dict[str, Any], name: Any) -> None:
             keys.pop(key, None)
 
 
-def _build(tables: dict[str, Any]) -> Scenario:
+def _build(tables: dict[str, Any], make_game: Callable[[Any], Game]) -> Scenario:
     require_known(tables, Scenario)
     if "game" not in tables:
         raise InputError("expected a table [game]")
-    game = _named(GAMES, tables["game"], "game", "kind", None)
+    game = make_game(tables["game"])
     default = DEFAULT_LEARNERS[game.kind]
     learner = _named(LEARNERS, tables.get("learner", {}), "learner", "name", default)
     require_match(game, learner)

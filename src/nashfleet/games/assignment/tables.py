@@ -57,7 +57,7 @@ def read_success(source: Any, tasks: Sites, by_name: bool) -> tuple[Sites, Sites
         robots, columns = numbered("robot", len(table)), list(range(source.shape[1]))
     else:
         headings = ["robot", *(tasks.names if by_name else ["name"])]
-        table = read_table(locate(source), headings)
+        table = read_table(locate(source), headings, "success")
         robots, columns = _success_columns(table, tasks.names if by_name else None)
         if not by_name:
             tasks = Sites(tuple(table.header[column] for column in columns), None, tasks.values)

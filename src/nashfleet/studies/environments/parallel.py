@@ -24,7 +24,7 @@ from nashfleet.studies.environments.seats import Seats
 ByAgent = dict[str, Any]
 
 
-class TeamEnv(ParallelEnv[str, Any, Any]):
+class TeamEnv(ParallelEnv[str, Any, Any]):  # type: ignore[misc]
     """Agents are named as their robots are. `world` is the episode in play."""
 
     render_mode = None
@@ -32,7 +32,8 @@ class TeamEnv(ParallelEnv[str, Any, Any]):
     def __init__(self, scenario: Scenario, seats: Seats, agents: Sequence[str]) -> None:
         self.scenario, self._seats = scenario, seats
         self.metadata = {"name": f"nashfleet_{scenario.game.kind}_v0", "render_modes": []}
-        self.possible_agents, self.agents = list(agents), []
+        self.possible_agents = list(agents)
+        self.agents: list[str] = []
         self.max_cycles = scenario.rounds
         rows = {name: row for row, name in enumerate(scenario.game.robot_names)}
         self._team_size, self._rows = len(rows), {agent: rows[agent] for agent in agents}
@@ -67,7 +68,7 @@ class TeamEnv(ParallelEnv[str, Any, Any]):
         self._sent = {agent: np.zeros(self._team_size, np.int64) for agent in self.agents}
         return self._observations(), {agent: {"run": run} for agent in self.agents}
 
-    def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ...]:  # type: ignore[override]
+    def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ...]:
         """Play a round. In the last, each agent's info has the run's `metrics`."""
         agents, world = self.agents, self.world
         if not agents:

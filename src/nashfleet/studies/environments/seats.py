@@ -69,7 +69,7 @@ class AssignmentSeats:
     def rewards(self, world: World, robots: list[int]) -> list[float]:
         """The change in the metric, so that an episode's rewards add up to its last value."""
         before = self._reward if world.round > 1 else 0.0
-        self._reward = world.metrics()["reward"]
+        self._reward = float(np.nan_to_num(world.metrics()["reward"]))
         return [self._reward - before] * len(robots)
 
 

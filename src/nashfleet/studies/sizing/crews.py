@@ -18,7 +18,7 @@ Crew = Sequence[int]
 """The robots that are there, as rows of the whole list."""
 
 _ROSTER_KEYS = ("robots", "success")
-_PER_ROBOT_KEYS = ("footprint", "cost")
+_PER_ROBOT_KEYS = {"patrol": ("footprint", "cost")}  # which may be lists
 _DERIVED_KEYS = ("reach", "cell", "layer")  # their defaults depend on who is in the team
 
 
@@ -33,7 +33,8 @@ class Roster:
             problem = f"a {game['kind']} game has a fixed team; expected an assignment or a patrol"
             raise InputError(f"{recipe.name}: {problem}")
         self._key, self._source = key, game[key]
-        self._lists = {k: game[k] for k in _PER_ROBOT_KEYS if isinstance(game.get(k), list)}
+        own = _PER_ROBOT_KEYS.get(game["kind"], ())
+        self._lists = {key: game[key] for key in own if isinstance(game[key], list)}
         counted = isinstance(self._source, int)
         self.names = None if counted and not self._lists else self.whole.game.robot_names
         """Who there is to choose from, unless robots are alike."""

@@ -72,9 +72,7 @@ def own_cluster(address: str) -> Iterator[Any]:
     with ExitStack() as stack:
         stack.enter_context(_quietly())
         try:
-            if not address.strip():  # Dask would start a cluster of its own
-                raise ValueError("there is no address")
-            client = _Impatient(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            client = _Impatient(address)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             expected = "a running Dask scheduler, as in tcp://HOST:8786"
             cause = str(error) or "it does not answer"
@@ -82,8 +80,13 @@ def own_cluster(address: str) -> Iterator[Any]:
         yield stack.enter_context(client)
 
 
-class _Impatient(distributed.Client):
+class _Impatient(distributed.Client):  # type: ignore[misc]
     """Dask's own timeout ends once a port is open, even if what listens there never speaks."""
+
+    def __init__(self, address: str) -> None:
+        if not address.strip():  # Dask would start a cluster of its own
+            raise ValueError("there is no address")
+        super().__init__(address, timeout=_CONNECT_SECONDS, set_as_default=False)
 
     def start(self, **options: Any) -> None:
         super().start(callback_timeout=_CONNECT_SECONDS + 2, **options)
