@@ -4,7 +4,7 @@ A part describes its state with `blank` arrays. These have a shape and a type bu
 the engine can refuse a job that would not fit, and can choose where the real arrays live.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -28,12 +28,12 @@ def blank(*shape: int, dtype: DTypeLike = np.float64) -> NDArray[Any]:
 
 def stack(layout: Tree, count: int) -> Tree:
     """The description of `count` copies of `layout`: `jit.row` picks one of them out again."""
-    return _each(layout, lambda array: blank(count, *array.shape, dtype=array.dtype))
+    return each_array(layout, lambda array: blank(count, *array.shape, dtype=array.dtype))
 
 
 def allocate(layout: Tree) -> Tree:
     """Real arrays, full of zeros, for a description."""
-    return _each(layout, _zeros_apart)
+    return each_array(layout, _zeros_apart)
 
 
 def arrays_in(nest: Any) -> Iterator[NDArray[Any]]:
@@ -50,10 +50,16 @@ def size_of(layout: Any) -> int:
     return sum(array.nbytes for array in arrays_in(layout))
 
 
-def _each(nest: Tree, change: Callable[[Any], NDArray[Any]]) -> Tree:
+def each_array(nest: Tree, change: Callable[[Any], Any]) -> Tree:
+    """The same nest, with what `change` makes of each array."""
     if isinstance(nest, tuple):
-        return type(nest)(*(_each(field, change) for field in nest))
+        return remade(nest, (each_array(field, change) for field in nest))
     return cast(Tree, change(nest)) if isinstance(nest, np.ndarray) else nest
+
+
+def remade(like: Tree, fields: Iterable[Any]) -> Tree:
+    """A tuple of the same class, named or not, with other fields."""
+    return cast(Tree, getattr(like, "_make", tuple)(fields))
 
 
 def _zeros_apart(like: NDArray[Any]) -> NDArray[Any]:

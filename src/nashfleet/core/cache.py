@@ -25,6 +25,8 @@ from nashfleet.core.threads import in_background
 
 log = logging.getLogger("nashfleet")
 
+_NOTICE = "compiling for this game and learner; later runs start at once"
+
 _entries: dict[tuple[Any, ...], Callable[..., Any]] = {}
 _lock = threading.Lock()
 
@@ -37,17 +39,17 @@ def compiled(function: Callable[..., Any], *examples: Any) -> Callable[..., Any]
     """
     if not is_compilable(examples):
         return function
-    key = (function, _fingerprint(examples))
+    key = (function, fingerprint(examples))
     if key not in _entries:
         # LLVM does not answer Ctrl-C, but a thread that waits for it does.
         _entries[key] = in_background(lambda: _build(function, examples))
     return _entries[key]
 
 
-def _fingerprint(value: Any) -> Any:
+def fingerprint(value: Any) -> Any:
     """All that decides a value's Numba type; a hundred times quicker to find than the type."""
     if isinstance(value, tuple):
-        return (type(value), *map(_fingerprint, value))
+        return (type(value), *map(fingerprint, value))
     if isinstance(value, np.ndarray):
         flags = value.flags
         return (value.dtype, value.ndim, flags.c_contiguous or -flags.f_contiguous, flags.writeable)
@@ -56,15 +58,13 @@ def _fingerprint(value: Any) -> Any:
 
 def _build(function: Callable[..., Any], examples: tuple[Any, ...]) -> Callable[..., Any]:
     signature = tuple(numba.typeof(example) for example in examples)
-    classes = [f"{cls.__module__}.{cls.__qualname__}" for cls in _classes(examples)]
     twin = FunctionType(function.__code__, function.__globals__)
-    twin.__qualname__ = f"{function.__name__}_{_digest(f'{signature}{classes}'.encode())}"
+    twin.__qualname__ = _name(function, examples)
     dispatcher = numba.njit(nogil=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)(
         twin
     )
     with _lock:
-        # A user's own part can change with no change to our source, so it is never kept.
-        if all(name.startswith("nashfleet.") for name in classes):
+        if _is_ours(examples):
             _keep_on_disk(dispatcher)
         with event.install_listener("numba:compile", _Announcer(dispatcher)):
             entry: Callable[..., Any] = dispatcher.compile(signature)
@@ -73,6 +73,36 @@ def _build(function: Callable[..., Any], examples: tuple[Any, ...]) -> Callable[
 
 
 _dispatchers: list[Any] = []  # an entry point lives only as long as its dispatcher
+
+
+def kept(
+    function: Callable[..., Any], examples: tuple[Any, ...], target: str, build: Callable[[], bytes]
+) -> bytes:
+    """What `build` compiles of `function` for another target, from disk if it was done before."""
+    with _lock:
+        path = _folder() / f"{_name(function, examples)}.{target}"
+    with contextlib.suppress(OSError):
+        digest, _, code = path.read_bytes().partition(b"\n")
+        if digest.decode("latin-1") == _digest(code):  # or else it was not written whole
+            return code
+    log.info(_NOTICE)
+    code = in_background(build)
+    if _is_ours(examples):
+        with contextlib.suppress(OSError):  # nowhere to write: compile on every start
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(f"{_digest(code)}\n".encode() + code)
+    return code
+
+
+def _name(function: Callable[..., Any], examples: tuple[Any, ...]) -> str:
+    signature = tuple(numba.typeof(example) for example in examples)
+    classes = [f"{cls.__module__}.{cls.__qualname__}" for cls in _classes(examples)]
+    return f"{function.__name__}_{_digest(f'{signature}{classes}'.encode())}"
+
+
+def _is_ours(examples: tuple[Any, ...]) -> bool:
+    """A user's own part can change with no change to our source, so it is never kept."""
+    return all(cls.__module__.startswith("nashfleet.") for cls in _classes(examples))
 
 
 def _classes(value: Any) -> Iterator[type]:
@@ -85,12 +115,18 @@ def _classes(value: Any) -> Iterator[type]:
 
 def _keep_on_disk(dispatcher: Any) -> None:
     chosen = numba.config.CACHE_DIR
-    root = Path(chosen) if chosen else platformdirs.user_cache_path("nashfleet")
-    numba.config.CACHE_DIR = str(root / _source_digest())
+    numba.config.CACHE_DIR = str(_folder())
     dispatcher.py_func.__qualname__ += f"_{_source_digest()}"  # in case Numba picks another folder
     with contextlib.suppress(RuntimeError):  # nowhere to write: compile on every start
         dispatcher.enable_caching()
     numba.config.CACHE_DIR = chosen
+
+
+def _folder() -> Path:
+    chosen = numba.config.CACHE_DIR
+    return (
+        Path(chosen) if chosen else platformdirs.user_cache_path("nashfleet")
+    ) / _source_digest()
 
 
 @functools.cache
@@ -111,7 +147,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
     def on_start(self, started: Any) -> None:
         if started.data["dispatcher"] is self.dispatcher:
-            log.info("compiling for this game and learner; later runs start at once")
+            log.info(_NOTICE)
 
     def on_end(self, ended: Any) -> None:
         pass

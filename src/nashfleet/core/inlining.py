@@ -19,13 +19,19 @@ from numba.extending import lower_builtin
 Chooser = Callable[..., Callable[..., Any]]
 """From the Numba types of the arguments, the Python function to compile."""
 
+Translator = Callable[[Callable[..., Any], tuple[Any, ...], bool], Any]
+"""From a function, the types of its arguments and whether to inline it, Numba's compile result."""
+
+TRANSLATORS: dict[Any, Translator] = {}
+"""For the typing context of each target other than the CPU."""
+
 
 def template(name: str, choose: Chooser, inline: bool = True) -> type:
     """A typing template for calls with positional arguments, to a function or a bound method."""
 
     @functools.cache
-    def translated(kinds: tuple[Any, ...]) -> Any:
-        return _translate(choose(*kinds), kinds, inline)
+    def translated(typing: Any, kinds: tuple[Any, ...]) -> Any:
+        return TRANSLATORS.get(typing, _translate)(choose(*kinds), kinds, inline)
 
     class Call(AbstractTemplate):  # type: ignore[misc]
         key = (name, choose)
@@ -35,13 +41,13 @@ def template(name: str, choose: Chooser, inline: bool = True) -> type:
                 return None
             this = getattr(self, "this", None)
             kinds = tuple(types.unliteral(kind) for kind in kinds)
-            returns = translated(kinds if this is None else (this, *kinds)).signature.return_type
-            return signature(returns, *kinds, recvr=this)
+            callee = translated(self.context, kinds if this is None else (this, *kinds))
+            return signature(callee.signature.return_type, *kinds, recvr=this)
 
     def lower(context: Any, builder: Any, called: Any, values: Any) -> Any:
         if len(values) < len(called.args):  # Numba leaves out a `self` that has no fields
             values = [context.make_tuple(builder, called.args[0], ()), *values]
-        callee = translated(called.args)
+        callee = translated(context.typing_context, called.args)
         context.add_linking_libs([callee.library])
         return context.call_internal(builder, callee.fndesc, callee.signature, values)
 

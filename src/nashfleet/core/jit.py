@@ -70,7 +70,9 @@ def _methods(cls: type) -> list[str]:
 
 
 @infer_getattr
-class _KernelMethods(AttributeTemplate):  # type: ignore[misc]
+class KernelMethods(AttributeTemplate):  # type: ignore[misc]
+    """Tells a compiler of the methods that `kernel` has marked."""
+
     key = types.BaseNamedTuple
 
     def generic_resolve(self, kind: Any, name: str) -> Any:
@@ -78,24 +80,36 @@ class _KernelMethods(AttributeTemplate):  # type: ignore[misc]
         return method and types.BoundFunction(method, kind)
 
 
-def _spell_out_row(stacked: Any, index: Any) -> Any:
-    # Numba cannot build a tuple in a loop, so the one expression is written for each type.
-    classes: dict[str, type] = {}
+def spelled_out(leaf: Callable[[Any, str], str | None]) -> Chooser:
+    """For a function of a nest and an `index`, that makes the same nest with other leaves.
 
-    def spell(kind: Any, path: str) -> str:
-        if isinstance(kind, types.NoneType):
-            return "None"
-        if isinstance(kind, types.Array):
-            return f"{path}[index]"
-        name = f"class{len(classes)}"
-        classes[name] = kind.instance_class
-        return f"{name}({', '.join(spell(f, f'{path}[{n}]') for n, f in enumerate(kind))})"
+    Numba cannot build a tuple in a loop, so the one expression is written for each type. From a
+    type and the source of such a value, `leaf` gives the source of the new one, or None to go in.
+    """
 
-    source = f"lambda stacked, index: {spell(stacked, 'stacked')}"
-    return eval(source, {"__name__": __name__, **classes})
+    def choose(nest: Any, index: Any) -> Any:
+        classes: dict[str, type] = {}
+
+        def spell(kind: Any, path: str) -> str:
+            if isinstance(kind, types.NoneType):
+                return "None"
+            if source := leaf(kind, path):
+                return source
+            name = f"class{len(classes)}"
+            classes[name] = kind.instance_class
+            return f"{name}({', '.join(spell(f, f'{path}[{n}]') for n, f in enumerate(kind))})"
+
+        source = f"lambda nest, index: {spell(nest, 'nest')}"
+        return eval(source, {"__name__": __name__, **classes})
+
+    return choose
 
 
-@compiled_as(_spell_out_row)
+def _spell_row(kind: Any, path: str) -> str | None:
+    return f"{path}[index]" if isinstance(kind, types.Array) else None
+
+
+@compiled_as(spelled_out(_spell_row))
 def row(stacked: Tree, index: int) -> Tree:
     """Row `index` of every array in a nest of `NamedTuple`s, as views in the same nest."""
     nest: Any = stacked

@@ -1,13 +1,17 @@
-"""Numbers that come `WIDTH` at a time, so that one pass through scalar code does that many jobs.
+"""Numbers that come `width()` at a time, so that one pass through scalar code does many jobs.
 
 In plain Python a value is a small NumPy array. Compiled, it is a vector register. This pays where
 loops are too short for the compiler to vectorise, but are run for many independent cases.
 
 In plain Python `lanes(array)[i]` is a view, so write `a = a + b` for a value and never `a += b`.
+
+A GPU has a thread for each job instead. There `width()` is 1, and a value is a plain number.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -19,6 +23,7 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from numba.np.arrayobj import populate_array
 
 from nashfleet.core.arrays import Floats
+from nashfleet.core.jit import compiled_as
 
 WIDTH = 4
 Lanes = Any
@@ -33,9 +38,27 @@ class _LanesType(types.Type):  # type: ignore[misc]
 _LANES = _LanesType("lanes")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
+_width = ContextVar("width", default=WIDTH)
+
+
+@compiled_as(lambda: lambda: WIDTH)
+def width() -> int:
+    """How many lanes there are."""
+    return _width.get()
+
+
+@contextmanager
+def one_lane() -> Iterator[None]:
+    """Within this block, plain Python lays out arrays and computes as a GPU does."""
+    token = _width.set(1)
+    try:
+        yield
+    finally:
+        _width.reset(token)
+
 
 def lanes(array: Floats) -> Any:
-    """A contiguous array whose last axis has length `WIDTH`, as an array of `Lanes`."""
+    """A contiguous array whose last axis has length `width()`, as an array of `Lanes`."""
     return array
 
 
@@ -57,7 +80,7 @@ def larger(left: Lanes, right: Lanes) -> Lanes:
 
 def spread(number: float) -> Lanes:
     """The same number in every lane."""
-    return np.full(WIDTH, number)
+    return np.full(width(), number)
 
 
 @type_callable(lanes)  # type: ignore[untyped-decorator]
@@ -70,7 +93,8 @@ def _lower_lanes(context: Any, builder: Any, signature: Any, values: Any) -> Any
     old = context.make_array(signature.args[0])(context, builder, values[0])
     new = context.make_array(signature.return_type)(context, builder)
     shape, strides = (cgutils.unpack_tuple(builder, axes)[:-1] for axes in (old.shape, old.strides))
-    populate_array(new, builder.bitcast(old.data, new.data.type), shape, strides, 8 * WIDTH, None)
+    size = context.get_abi_sizeof(context.get_data_type(signature.return_type.dtype))
+    populate_array(new, builder.bitcast(old.data, new.data.type), shape, strides, size, None)
     return new._getvalue()
 
 

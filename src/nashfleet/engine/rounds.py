@@ -70,7 +70,7 @@ def play(
             policy.begin(row(team.memory, robot), view, turn)
         for listener in range(listeners):
             prime(policy, row(team.heard, listener), view, stream)
-        _record(arena, actions, outputs, index, 0)
+        record(arena, actions, outputs, index, 0)
 
         round, note_bytes, over = 0, 0, False
         while round < batch.rounds and not over:
@@ -97,22 +97,37 @@ def play(
                     network.radio.send(network.post, round, robot, action, team.note[:size])
                     note_bytes += size
             over = bool(arena.advance(instance, round, actions))
-            _record(arena, actions, outputs, index, round)
+            record(arena, actions, outputs, index, round)
             team.rounds_played[0] += 1
 
-        for later in range(round + 1, outputs.history.shape[1]):
-            _record(arena, actions, outputs, index, later)
         team.rounds_played[0] += batch.rounds - round
-        arena.score(instance, round, actions, outputs.metrics[index])
-        outputs.metrics[index, -1] = HEADER_BYTES + note_bytes / (round * robots)
-        for robot in range(robots):
-            outputs.actions[index, robot] = actions[robot]
+        wind_up(arena, instance, actions, outputs, index, round, note_bytes)
     return FINE
 
 
 @jitable
-def _record(arena: Arena, actions: Actions, outputs: Outputs, index: int, round: int) -> None:
+def record(arena: Arena, actions: Actions, outputs: Outputs, index: int, round: int) -> None:
+    """Keep a round of the run at `index`, if there is a recording."""
     if round < outputs.history.shape[1]:
         arena.scene(outputs.scenes[index, round])
         for robot in range(len(actions)):
             outputs.history[index, round, robot] = actions[robot]
+
+
+@jitable
+def wind_up(
+    arena: Arena,
+    instance: Any,
+    actions: Actions,
+    outputs: Outputs,
+    index: int,
+    round: int,
+    note_bytes: int,
+) -> None:
+    """Write the outputs of a run that ended with `round`, and sent `note_bytes` in all."""
+    for later in range(round + 1, outputs.history.shape[1]):
+        record(arena, actions, outputs, index, later)
+    arena.score(instance, round, actions, outputs.metrics[index])
+    outputs.metrics[index, -1] = HEADER_BYTES + note_bytes / (round * len(actions))
+    for robot in range(len(actions)):
+        outputs.actions[index, robot] = actions[robot]

@@ -1,0 +1,1 @@
+"""Playing many runs side by side on a GPU."""
