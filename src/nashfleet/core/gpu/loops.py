@@ -11,9 +11,6 @@ COUNTING = Registry("nashfleet")
 through: it tests the count thrice in each turn, and each index for being negative."""
 
 
-@COUNTING.lower("iternext", types.range_iter64_type)
-@COUNTING.lower("iternext", types.unsigned_range_iter64_type)
-@iternext_impl(RefType.UNTRACKED)
 def _next(context: Any, builder: Any, signature: Any, values: Any, result: Any) -> None:
     state = context.make_helper(builder, signature.args[0], values[0])
     left, value = builder.load(state.count), builder.load(state.iter)
@@ -23,15 +20,19 @@ def _next(context: Any, builder: Any, signature: Any, values: Any, result: Any) 
     builder.store(builder.add(value, state.step, flags=["nsw"]), state.iter)
 
 
+for _kind in (types.range_iter64_type, types.unsigned_range_iter64_type):
+    COUNTING.lower("iternext", _kind)(iternext_impl(RefType.UNTRACKED)(_next))
+
+
 def keep_rolled(module: ir.Module) -> None:
     """Forbid unrolling those loops whose length is not known, which costs more than it saves."""
     for function in module.functions:
         order = {block: place for place, block in enumerate(function.blocks)}
         for block, place in order.items():
             jump = block.terminator
-            if any(order.get(target, place + 1) <= place for target in jump.operands):
-                if "llvm.loop" not in jump.metadata:
-                    hint = module.add_metadata(["llvm.loop.unroll.runtime.disable"])
-                    loop = ir.MDValue(module, [], name=str(len(module.metadata)))
-                    loop.operands = loop, hint
-                    jump.set_metadata("llvm.loop", loop)
+            goes_back = any(order.get(target, place + 1) <= place for target in jump.operands)
+            if goes_back:
+                hint = module.add_metadata(["llvm.loop.unroll.runtime.disable"])
+                loop = ir.MDValue(module, [], name=str(len(module.metadata)))
+                loop.operands = loop, hint  # LLVM tells loops apart by their naming themselves
+                jump.set_metadata("llvm.loop", loop)

@@ -51,7 +51,7 @@ def simulate_on_gpu(
                 if progress and time.perf_counter() > reported + _TICK:
                     progress((span.start + len(span) * round / scenario.rounds) / runs)
                     reported = time.perf_counter()
-            for there, rows in zip(job.outputs, outputs, strict=True):
+            for there, rows in zip(job.outputs, arrays_in(outputs), strict=True):
                 card.read(there, rows[span.start : span.stop])
     if progress:
         progress(1.0)
