@@ -54,6 +54,14 @@ def simulated():
         yield lambda function, *arguments: pool.submit(function, *arguments).result()
 
 
+@pytest.fixture
+def mock_driver():
+    from mock_gpu import installed
+
+    with installed() as driver:
+        yield driver
+
+
 def play(case, spare=10**9, progress=None):
     with patch("nashfleet.core.gpu.simulator.Simulator.spare_memory", return_value=spare):
         return simulate_on("cuda", scenario(case), record=True, progress=progress)
@@ -102,11 +110,11 @@ def test_an_action_that_the_game_lacks_stops_the_work(simulated):
 @needs_extra
 @pytest.mark.parametrize("case", ["mmaf", "t-dhsl"])
 def test_each_kernel_compiles_and_takes_the_words_that_it_is_given(case):
-    from nashfleet.core.gpu.compiling import ENTRY, to_machine_code, to_ptx
+    from nashfleet.core.gpu.compiling import ENTRY, to_machine_code, to_modules, to_ptx
 
     job, rounded = job_layout(scenario(case), 2, record=False), 0
     for call in calls_for(job, stages_of(scenario(case), job)):
-        ptx = to_ptx(call.step, (typical(call.fixed), ANY_TIME), 90)
+        ptx = to_ptx(to_modules(call.step, (typical(call.fixed), ANY_TIME)), 90)
         assert to_machine_code(ptx, 90).startswith(b"\x7fELF")
         held = each_array(call.fixed, lambda array: Remote(0, array.shape, array.itemsize))
         declared = re.findall(rf"\.param \.[a-z](\d+) .*{ENTRY}_param_", ptx.decode())
@@ -114,6 +122,28 @@ def test_each_kernel_compiles_and_takes_the_words_that_it_is_given(case):
         assert not re.search(rb"(mul|add|sub)\.f64", ptx), "without `.rn` these may be fused"
         rounded += ptx.count(b"mul.rn.f64")
     assert rounded > 10
+
+
+@needs_extra
+@pytest.mark.skipif(sys.platform != "linux", reason="the mock driver links to the C library")
+@pytest.mark.parametrize("case", ["mmaf, bad link", "ekf, ending early", "t-dhsl"])
+def test_the_gpus_kernels_play_as_the_cpu_does_when_run_on_it(case, mock_driver):
+    assert_same(
+        nf.run(scenario(case), record=True, device="cuda"), nf.run(scenario(case), record=True)
+    )
+    assert not mock_driver.memory
+
+
+@needs_extra
+@pytest.mark.skipif(sys.platform != "linux", reason="the mock driver links to the C library")
+def test_ctrl_c_frees_the_card(mock_driver):
+    def interrupt(done):
+        assert mock_driver.memory
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        simulate_on("cuda", scenario("t-dhsl").but(rounds=10**9), progress=interrupt)
+    assert not mock_driver.memory
 
 
 def test_machine_code_is_kept_unless_it_is_damaged(tmp_path, monkeypatch):

@@ -47,7 +47,7 @@ _STAND_INS: dict[Callable[..., Any], Callable[..., Any]] = {
 }
 
 
-def to_ptx(step: Step, examples: tuple[Any, Any], capability: int) -> bytes:
+def to_modules(step: Step, examples: tuple[Any, Any]) -> list[str]:
     """A kernel of a count and arguments like `examples`, with so many threads taking `step`."""
 
     def kernel(count: int, fixed: Any, changing: Any) -> None:
@@ -64,7 +64,11 @@ def to_ptx(step: Step, examples: tuple[Any, Any], capability: int) -> bytes:
         kernel_fixup(entry.library.get_function(name), debug=False)
         # A callee is listed once for each way in which it is reached.
         modules = [str(module) for module in dict.fromkeys(entry.library.modules)]
-    modules[0] = modules[0].replace(name, ENTRY)
+    return [modules[0].replace(name, ENTRY), *modules[1:]]
+
+
+def to_ptx(modules: list[str], capability: int) -> bytes:
+    """Those modules of LLVM's language, optimised into one of NVIDIA's."""
     ptx: bytes = nvvm.compile_ir(modules, arch=f"compute_{capability}", opt=3, fma=False)
     return ptx
 

@@ -20,7 +20,7 @@ from nashfleet.core.cache import fingerprint, kept
 from nashfleet.core.errors import InputError
 from nashfleet.core.gpu.arguments import Remote, typical, words
 from nashfleet.core.gpu.card import INSTALL, Launch
-from nashfleet.core.gpu.compiling import ENTRY, OLDEST, to_machine_code, to_ptx
+from nashfleet.core.gpu.compiling import ENTRY, OLDEST, to_machine_code, to_modules, to_ptx
 from nashfleet.core.gpu.placing import MAX_PRIVATE_BYTES
 
 _BLOCK = 64  # threads
@@ -64,7 +64,7 @@ class Hardware:
                 step,
                 examples,
                 "{}.{}.{}.sm_{}".format(*tools),
-                lambda: to_machine_code(to_ptx(step, examples, capability), capability),
+                lambda: to_machine_code(to_ptx(to_modules(step, examples), capability), capability),
             )
             module = _call(driver.cuModuleLoadData, code)
             _kernels[key] = _call(driver.cuModuleGetFunction, module, ENTRY.encode())
