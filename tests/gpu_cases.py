@@ -35,6 +35,19 @@ class Straying(nf.Learner):
         return Stray()
 
 
+@nf.kernel
+class Allocating(NamedTuple):
+    begin = Stray.begin
+
+    def decide(self, memory, heard, view, turn):
+        return np.argsort(view.values)[0]
+
+
+class Allocator(Straying):
+    def policy(self, game):
+        return Allocating()
+
+
 def assert_same(gpu, cpu, tolerance=0.0):
     """The same action by every robot in every round, and so the same metrics."""
     assert gpu.recording.keys() == cpu.recording.keys()

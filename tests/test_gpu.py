@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from gpu_cases import BAD_LINK, GossiperOnGPU, Straying, assert_same
+from gpu_cases import BAD_LINK, Allocator, GossiperOnGPU, Straying, assert_same
 from test_own_parts import Gossip
 
 import nashfleet as nf
@@ -56,6 +56,9 @@ def simulated():
 
 @pytest.fixture
 def mock_driver():
+    pytest.importorskip("numba_cuda")
+    if sys.platform != "linux":
+        pytest.skip("the mock links kernels to Linux's C library")
     from mock_gpu import installed
 
     with installed() as driver:
@@ -124,8 +127,6 @@ def test_each_kernel_compiles_and_takes_the_words_that_it_is_given(case):
     assert rounded > 10
 
 
-@needs_extra
-@pytest.mark.skipif(sys.platform != "linux", reason="the mock driver links to the C library")
 @pytest.mark.parametrize("case", ["mmaf, bad link", "ekf, ending early", "t-dhsl"])
 def test_the_gpus_kernels_play_as_the_cpu_does_when_run_on_it(case, mock_driver):
     assert_same(
@@ -134,8 +135,6 @@ def test_the_gpus_kernels_play_as_the_cpu_does_when_run_on_it(case, mock_driver)
     assert not mock_driver.memory
 
 
-@needs_extra
-@pytest.mark.skipif(sys.platform != "linux", reason="the mock driver links to the C library")
 def test_ctrl_c_frees_the_card(mock_driver):
     def interrupt(done):
         assert mock_driver.memory
@@ -144,6 +143,11 @@ def test_ctrl_c_frees_the_card(mock_driver):
     with pytest.raises(KeyboardInterrupt):
         simulate_on("cuda", scenario("t-dhsl").but(rounds=10**9), progress=interrupt)
     assert not mock_driver.memory
+
+
+def test_a_learner_that_does_not_compile_is_refused(mock_driver):
+    with pytest.raises(nf.InputError, match="stray or its game uses something that a GPU cannot"):
+        nf.run(TASKS, Allocator(), device="cuda")
 
 
 def test_machine_code_is_kept_unless_it_is_damaged(tmp_path, monkeypatch):

@@ -4,11 +4,10 @@ import shutil
 import signal
 import subprocess
 import sys
-from typing import NamedTuple
 
 import numpy as np
 import pytest
-from gpu_cases import BAD_LINK, GossiperOnGPU, Stray, Straying, assert_same
+from gpu_cases import BAD_LINK, GossiperOnGPU, Straying, assert_same
 
 import nashfleet as nf
 from nashfleet.core.errors import ProtocolError
@@ -69,22 +68,7 @@ def test_a_bad_action_is_reported():
         nf.run(nf.Assignment(robots=3, tasks=2), Straying(), runs=500, device="cuda")
 
 
-@nf.kernel
-class Allocating(NamedTuple):
-    begin = Stray.begin
-
-    def decide(self, memory, heard, view, turn):
-        return np.argsort(view.values)[0]
-
-
-class Allocator(Straying):
-    def policy(self, game):
-        return Allocating()
-
-
-def test_what_does_not_compile_or_fit_is_refused():
-    with pytest.raises(nf.InputError, match="a GPU cannot do"):
-        nf.run(nf.Assignment(robots=3, tasks=2), Allocator(), device="cuda")
+def test_a_run_that_does_not_fit_is_refused():
     with pytest.raises(nf.InputError, match=f"one run would need .* on {find_card().name}"):
         nf.run(nf.Assignment(robots=9000, tasks=20), "mmaf", link=BAD_LINK, device="cuda")
 

@@ -16,6 +16,10 @@ Launch = Callable[[int, tuple[int, ...]], None]
 """Start so many threads of a kernel with these changing numbers, after all started before."""
 
 
+class Uncompilable(Exception):
+    """A step uses something that a GPU cannot do. The cause is the compiler's own error."""
+
+
 class Card(Protocol):
     """A GPU. Its arrays are opaque: only kernels, `write` and `read` can use them."""
 

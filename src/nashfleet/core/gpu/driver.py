@@ -4,22 +4,23 @@ Numba's own launcher takes no None, cannot turn off fused multiply-add, and conv
 hundreds of arguments anew for each launch. Here they are converted once.
 """
 
-import importlib.metadata
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 from cuda.bindings import driver, nvjitlink
 from numba import cuda
 from numba.cuda.cudadrv import nvvm
+from numba.cuda.cudadrv.error import NvvmSupportError
 from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Tree, each_array
 from nashfleet.core.cache import fingerprint, kept
 from nashfleet.core.errors import InputError
 from nashfleet.core.gpu.arguments import Remote, typical, words
-from nashfleet.core.gpu.card import INSTALL, Launch
+from nashfleet.core.gpu.card import INSTALL, Launch, Uncompilable
 from nashfleet.core.gpu.compiling import ENTRY, OLDEST, to_machine_code, to_modules, to_ptx
 from nashfleet.core.gpu.placing import MAX_PRIVATE_BYTES
 
@@ -37,18 +38,21 @@ class Hardware:
                 "device: cuda found no NVIDIA GPU with a working driver; "
                 "`nvidia-smi` should list one, or else use the device cpu"
             )
-        if not nvvm.is_available():
-            raise InputError(f"device: cuda found no NVIDIA compiler; {INSTALL}")
+        try:
+            nvvm.NVVM()
+            major, minor = nvjitlink.version()
+        except (NvvmSupportError, RuntimeError):
+            raise InputError(f"device: cuda found no NVIDIA compiler; {INSTALL}") from None
         device = cuda.current_context().device
         self.name = str(device.name)
         self._context = int(_call(driver.cuCtxGetId, _call(driver.cuCtxGetCurrent)))
         self._resident = device.MULTIPROCESSOR_COUNT * device.MAX_THREADS_PER_MULTIPROCESSOR
         self._capability = 10 * device.compute_capability[0] + device.compute_capability[1]
-        needed = nvjitlink.version()[0]
-        if device.compute_capability < OLDEST or _call(driver.cuDriverGetVersion) < 1000 * needed:
+        self._target = f"{version('numba-cuda')}.{major}.{minor}.sm_{self._capability}"
+        if device.compute_capability < OLDEST or _call(driver.cuDriverGetVersion) < 1000 * major:
             raise InputError(
                 f"device: {self.name} or its driver is too old; cuda needs compute capability "
-                f"{OLDEST[0]}.{OLDEST[1]} and a driver for CUDA {needed}"
+                f"{OLDEST[0]}.{OLDEST[1]} and a driver for CUDA {major}"
             )
 
     def spare_memory(self) -> int:
@@ -56,19 +60,20 @@ class Hardware:
         return max(int(0.9 * free) - MAX_PRIVATE_BYTES * self._resident, 0)
 
     def compile(self, step: Callable[..., None], fixed: Any, changing: Any) -> Any:
-        examples, capability = (typical(fixed), changing), self._capability
+        examples = typical(fixed), changing
         key = step, fingerprint(examples), self._context
         if key not in _kernels:
-            tools = importlib.metadata.version("numba-cuda"), *nvjitlink.version(), capability
-            code = kept(
-                step,
-                examples,
-                "{}.{}.{}.sm_{}".format(*tools),
-                lambda: to_machine_code(to_ptx(to_modules(step, examples), capability), capability),
-            )
+            code = kept(step, examples, self._target, lambda: self._build(step, examples))
             module = _call(driver.cuModuleLoadData, code)
             _kernels[key] = _call(driver.cuModuleGetFunction, module, ENTRY.encode())
         return _kernels[key], len(changing)
+
+    def _build(self, step: Callable[..., None], examples: tuple[Any, Any]) -> bytes:
+        try:
+            ptx = to_ptx(to_modules(step, examples), self._capability)
+            return to_machine_code(ptx, self._capability)
+        except Exception as error:  # three compilers, whose errors have no class in common
+            raise Uncompilable(step.__name__) from error
 
     @contextmanager
     def holding(self, nest: Tree) -> Iterator[Tree]:
@@ -88,12 +93,12 @@ class Hardware:
 
     def bind(self, kernel: Any, fixed: Any) -> Launch:
         function, count = kernel
-        numbers = np.zeros(1 + count, np.int64)  # the threads come first, and the changing last
-        parameters = [numbers[:1], *words(fixed), *numbers[1:, None]]
+        numbers = np.zeros(count, np.int64)
+        parameters = [*words((0, fixed)), *numbers[:, None]]  # which `launch` keeps alive
         addresses = np.array([parameter.ctypes.data for parameter in parameters], np.uint64)
 
-        def launch(threads: int, changing: tuple[int, ...], alive: Any = parameters) -> None:
-            numbers[:] = threads, *changing
+        def launch(threads: int, changing: tuple[int, ...]) -> None:
+            parameters[0][0], numbers[:] = threads, changing
             grid, block = (-(-threads // _BLOCK), 1, 1), (_BLOCK, 1, 1)
             _call(driver.cuLaunchKernel, function, *grid, *block, 0, 0, addresses.ctypes.data, 0)
 

@@ -1,15 +1,15 @@
 """Running a scenario on a GPU: weighing it, and feeding it batches of runs."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from threading import Event
 from typing import Any
-
-from numba.core.errors import NumbaError
 
 from nashfleet.core.arrays import allocate, arrays_in, size_of
 from nashfleet.core.errors import InputError, SettingError
-from nashfleet.core.gpu.card import Card, find_card
+from nashfleet.core.gpu.card import Card, Uncompilable, find_card
 from nashfleet.core.jit import is_compilable
 from nashfleet.core.limits import require_memory
 from nashfleet.core.protocol import Stage
@@ -43,9 +43,12 @@ def simulate_on_gpu(
     started = reported = time.perf_counter()
     outputs = allocate(outputs)
     spans = [range(start, min(start + size, runs)) for start in range(0, runs, size)]
-    with card.holding((layout, tuple(stages))) as (job, stages):
+    with (
+        closing(_drawn_ahead(scenario, layout.instances, spans, threads)) as drawn,
+        card.holding((layout, tuple(stages))) as (job, stages),
+    ):
         program = Program(card, kernels, job, stages)
-        for span, instances in _drawn_ahead(scenario, layout.instances, spans, threads):
+        for span, instances in drawn:
             card.write(job.instances, instances)
             for round in program.play(scenario, span):
                 if progress and time.perf_counter() > reported + _TICK:
@@ -87,20 +90,21 @@ def _batch_size(scenario: Scenario, record: bool, card: Card) -> int:
 def _compile(scenario: Scenario, card: Card, job: Job, stages: Sequence[Stage]) -> list[Any]:
     try:
         return [card.compile(call.step, call.fixed, ANY_TIME) for call in calls_for(job, stages)]
-    except NumbaError as error:
+    except Uncompilable as error:
         problem = f"{scenario.learner.name} or its game uses something that a GPU cannot do"
         raise SettingError(("device",), f"{problem}; use the device cpu") from error
 
 
 def _drawn_ahead(
     scenario: Scenario, layout: Any, spans: Sequence[range], threads: int
-) -> Iterator[tuple[range, Any]]:
+) -> Generator[tuple[range, Any]]:
     """Each span with its instances, in arrays that are used again two spans later."""
-    rooms = allocate(layout), allocate(layout)
+    rooms, abandoned = (allocate(layout), allocate(layout)), Event()
     at_once = _DRAWN_AT_ONCE * len(spans[0]) // max(size_of(layout), 1)
 
     def draw(span: range, room: Any) -> Any:
         def work(thread: int, part: range, stop: Flag) -> None:
+            stop[0] |= abandoned.is_set()
             drawn = scenario.game.instances(scenario.seed, span[part.start : part.stop])
             for rows, values in zip(arrays_in(room), arrays_in(drawn), strict=True):
                 rows[part.start : part.stop] = values
@@ -117,4 +121,5 @@ def _drawn_ahead(
                 coming = helper.submit(draw, spans[index], rooms[index % 2])
             yield span, instances
     finally:
+        abandoned.set()
         helper.shutdown(wait=False)
