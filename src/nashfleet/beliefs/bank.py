@@ -26,6 +26,16 @@ class Track(NamedTuple):
     missed: Ints  # [0]: rounds without news, whose drift is yet to be added
 
 
+class News(NamedTuple):
+    """An action, and what it does to a track's coordinates."""
+
+    action: int
+    seen: int  # its coordinate
+    known: bool  # whether it had that one already
+    size: int  # coordinates in use from now on
+    unseen: int  # actions that have none
+
+
 @kernel
 class Bank(NamedTuple):
     """A `Belief`."""
@@ -53,34 +63,44 @@ class Bank(NamedTuple):
         track.missed[0] += 1
 
     def observe(self, track: Track, work: kalman.Work, chances: Floats, action: int) -> float:
-        before, steps = track.size[0], track.missed[0] + 1
-        seen = self.coordinate(track, chances, action)
+        news = self.locate(track, chances, action)
+        for block in range(len(track.models.log_weight)):
+            self.update(track, work, news, block)
+        self.conclude(track, work, chances, news)
+        return math.nan
+
+    def locate(self, track: Track, chances: Floats, action: int) -> News:
+        before, seen = track.size[0], self.coordinate(track, chances, action)
         known = seen < before and track.actions[seen] == action
         size = max(before, seen + 1)
-        unseen = len(chances) - (size - 1)
+        return News(action, seen, known, size, len(chances) - (size - 1))
+
+    def update(self, track: Track, work: kalman.Work, news: News, block: int) -> None:
+        """Step one block of filters. This changes nothing that `locate` or another block reads."""
+        _, seen, known, size, unseen = news
+        before, steps = track.size[0], track.missed[0] + 1
+        scale, models, state = 1.0 / self.temperature, track.models, row(track.filters, block)
+        kalman.predict(state, before, float(steps) * lanes(models.process_noise)[block])
+        if not known:
+            if size == before:
+                kalman.fold_back(state, size, seen, unseen + 1)
+            kalman.split_off(state, size, seen, unseen + 1)
+        noise, error = lanes(models.observation_noise)[block], lanes(models.error)[block]
+        chance = kalman.correct(state, work, size, unseen, seen, scale, noise, error)
+        credit(models, block, chance)
+
+    def conclude(self, track: Track, work: kalman.Work, chances: Floats, news: News) -> None:
+        """Make one belief of all the filters, once each is updated."""
+        action, seen, _, size, unseen = news
         track.actions[seen], track.size[0], track.missed[0] = action, size, 0
-
-        scale, models = 1.0 / self.temperature, track.models
-        for block in range(len(models.log_weight)):
-            state = row(track.filters, block)
-            kalman.predict(state, before, float(steps) * lanes(models.process_noise)[block])
-            if not known:
-                if size == before:
-                    kalman.fold_back(state, size, seen, unseen + 1)
-                kalman.split_off(state, size, seen, unseen + 1)
-            noise, error = lanes(models.observation_noise)[block], lanes(models.error)[block]
-            chance = kalman.correct(state, work, size, unseen, seen, scale, noise, error)
-            credit(models, block, chance)
-
         mean = lanes(work.chance)
-        blend(models, track.filters.mean, size, mean)
-        kalman.chances_of(mean, size, unseen, scale, mean)
+        blend(track.models, track.filters.mean, size, mean)
+        kalman.chances_of(mean, size, unseen, 1.0 / self.temperature, mean)
         rest = work.chance[0, 0]
         for other in range(len(chances)):
             chances[other] = rest
         for i in range(1, size):
             chances[track.actions[i]] = work.chance[i, 0]
-        return math.nan
 
     def coordinate(self, track: Track, chances: Floats, action: int) -> int:
         """The action's coordinate, or else a free one, or else the least likely action's."""

@@ -28,7 +28,7 @@ from nashfleet.beliefs.confusion import confusion
 from nashfleet.beliefs.models import softmax
 from nashfleet.core.arrays import Floats, blank
 from nashfleet.core.jit import jitable
-from nashfleet.core.lanes import WIDTH, Lanes, lanes, larger, spread
+from nashfleet.core.lanes import Lanes, lanes, larger, spread, width
 
 
 class Filter(NamedTuple):
@@ -50,8 +50,8 @@ class Work(NamedTuple):
 
 def filter_layout(size: int) -> tuple[Filter, Work]:
     """A blank filter with room for `size` coordinates, and its working room."""
-    vector, matrix = blank(size, WIDTH), blank(size, size, WIDTH)
-    state = Filter(vector, blank(size * (size + 1) // 2, WIDTH), blank(1, WIDTH))
+    vector, matrix = blank(size, width()), blank(size, size, width())
+    state = Filter(vector, blank(size * (size + 1) // 2, width()), blank(1, width()))
     return state, Work(vector, vector, vector, vector, matrix, matrix)
 
 
@@ -140,9 +140,9 @@ def correct(
     slope, floor = confusion(error, unseen + size - 1)
     chances_of(x, size, unseen, scale, d)
     for i in range(size):
-        width = math.sqrt(unseen) if i == 0 else 1.0
-        s[i] = d[i] * width
-        surprise[i] = (1.0 if i == seen else 0.0) - (slope * s[i] + floor * width)
+        breadth = math.sqrt(unseen) if i == 0 else 1.0
+        s[i] = d[i] * breadth
+        surprise[i] = (1.0 if i == seen else 0.0) - (slope * s[i] + floor * breadth)
     steep = slope * scale
     q[0] *= noise / (d[0] * d[0] * (steep * steep) * q[0] + noise)
 

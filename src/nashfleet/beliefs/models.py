@@ -1,7 +1,7 @@
 """The models of a bank: rival accounts of a teammate, weighted by how well each has predicted.
 
 A model's weight is the product of the chances that it gave to the actions seen, kept in logs.
-Model n is in lane n % WIDTH of block n // WIDTH. Spare lanes run too, with no weight.
+Model n is in lane n % width() of block n // width(). Spare lanes run too, with no weight.
 """
 
 import math
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from nashfleet.core.arrays import Floats, blank
 from nashfleet.core.jit import jitable, kernel
-from nashfleet.core.lanes import WIDTH, Lanes, exp, lanes, larger, log, spread
+from nashfleet.core.lanes import Lanes, exp, lanes, larger, log, spread, width
 from nashfleet.core.random import Random
 
 _LEAST_CHANCE = 1e-300  # the log of 0 could rule out every model at once
@@ -38,12 +38,12 @@ class Recipe(NamedTuple):
         return self.each * len(self.errors)
 
     def layout(self) -> Models:
-        return Models._make(4 * [blank(-(-self.size() // WIDTH), WIDTH)])
+        return Models._make(4 * [blank(-(-self.size() // width()), width())])
 
     def draw(self, models: Models, random: Random) -> None:
         for block in range(len(models.log_weight)):
-            for lane in range(WIDTH):
-                rate, n = divmod(block * WIDTH + lane, self.each)
+            for lane in range(width()):
+                rate, n = divmod(block * width() + lane, self.each)
                 process = 1.0 - random.uniform(2 * n) if self.drawn else 1.0
                 observation = 1.0 - random.uniform(2 * n + 1) if self.drawn else 1.0
                 spare = rate >= len(self.errors)
@@ -64,12 +64,12 @@ def blend(models: Models, means: Floats, size: int, out: Any) -> None:
     """Write the weighted mean of `means[block, coordinate, lane]` into every lane of `out`."""
     top, total = -math.inf, 0.0
     for block in range(len(models.log_weight)):
-        for lane in range(WIDTH):
+        for lane in range(width()):
             top = max(top, models.log_weight[block, lane])
     for i in range(size):
         out[i] = spread(0.0)
     for block in range(len(models.log_weight)):
-        for lane in range(WIDTH):
+        for lane in range(width()):
             models.log_weight[block, lane] -= top
             weight = math.exp(models.log_weight[block, lane])
             total += weight

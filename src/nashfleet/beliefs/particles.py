@@ -14,7 +14,7 @@ from nashfleet.beliefs.confusion import confusion
 from nashfleet.beliefs.models import Models, Recipe, blend, credit, softmax
 from nashfleet.core.arrays import Floats, Ints, blank
 from nashfleet.core.jit import jitable, kernel
-from nashfleet.core.lanes import WIDTH, Lanes, exp, lanes, larger, spread, sqrt
+from nashfleet.core.lanes import Lanes, exp, lanes, larger, spread, sqrt, width
 from nashfleet.core.random import Random
 
 
@@ -41,10 +41,14 @@ class Swarm(NamedTuple):
     particles: int
 
     def layout(self, actions: int) -> tuple[Track, Work]:
-        models, cloud = self.recipe.layout(), blank(self.particles, actions, WIDTH)
+        models, cloud = self.recipe.layout(), blank(self.particles, actions, width())
         blocks = len(models.log_weight)
         key, missed = blank(1, dtype=np.uint64), blank(1, dtype=np.int64)
-        room = blank(self.particles, WIDTH), blank(actions, WIDTH), blank(blocks, actions, WIDTH)
+        room = (
+            blank(self.particles, width()),
+            blank(actions, width()),
+            blank(blocks, actions, width()),
+        )
         return Track(models, blank(blocks, *cloud.shape), key, missed), Work(cloud, *room)
 
     def prime(self, track: Track, chances: Floats, random: Random) -> None:
@@ -66,7 +70,7 @@ class Swarm(NamedTuple):
         for block in range(len(track.particles)):
             chance = self.move_and_weigh(track, work, block, actions, action, random.fork(0))
             credit(track.models, block, chance)
-            for lane in range(min(WIDTH, self.recipe.size() - block * WIDTH)):
+            for lane in range(min(width(), self.recipe.size() - block * width())):
                 self.resample(track, work, block, lane, actions, random.uniform(1))
         track.key[0], track.missed[0] = random.fork(2).key, 0
 

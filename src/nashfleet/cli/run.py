@@ -28,13 +28,16 @@ def run(
         Path | None, typer.Option(metavar="FILE.json", help="Save a decpomdp's best policy.")
     ] = None,
     threads: Threads = None,
+    device: Annotated[
+        str, typer.Option(metavar="cpu|cuda", help="Where to simulate; cuda is an NVIDIA GPU.")
+    ] = "cpu",
     effort: Effort = 1.0,
     as_json: Json = False,
 ) -> None:
     """Simulate a scenario and print a summary."""
+    from nashfleet.engine.devices import simulate_on
     from nashfleet.engine.replay import follower
     from nashfleet.engine.result import require_effort, require_planned
-    from nashfleet.engine.simulate import simulate
     from nashfleet.formats.policies import require_policy_file
     from nashfleet.formats.recordings import require_recordable
     from nashfleet.scenarios.exporting import export_tracks, require_tracks
@@ -52,7 +55,7 @@ def run(
     with watching() as progress:
         if beliefs is not None:
             follower(loaded, beliefs)  # refuses a wrong name before the work, not after
-        result = simulate(loaded, threads, bool(record or tracks), progress)
+        result = simulate_on(device, loaded, threads, bool(record or tracks), progress)
     if record:
         result.save(record)
     if tracks:

@@ -15,7 +15,7 @@ checking and allocating. A kernel (`Policy`, `Arena`) is a `NamedTuple` whose me
 """
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from numpy.typing import NDArray
@@ -70,6 +70,17 @@ class Talker(Policy, Protocol):
 
     def speak(self, memory: Any, heard: Any, view: Any, turn: Turn, note: Bytes) -> int:
         """Write what goes out with the new action into `note`, and return its size."""
+
+
+class Stage(Protocol):
+    """A kernel for one part of `Talker.listen`, in pieces that a GPU can do all at once."""
+
+    @property
+    def pieces(self) -> int:
+        """How many there are."""
+
+    def listen(self, heard: Any, view: Any, inbox: Mail, piece: int) -> None:
+        """Do one piece, changing nothing that another reads or writes."""
 
 
 class Arena(Protocol):
@@ -217,6 +228,9 @@ class Learner(Part):
     plays: ClassVar[tuple[str, ...]]
     """The kinds of game that it can play."""
 
+    plays_on_gpu: ClassVar[tuple[str, ...]] = ()
+    """Those of them in which it is known to run on a GPU, where all robots decide at once."""
+
     hears_alike: ClassVar[bool] = False
     """Promises that a robot acts the same whether or not its own messages come back to it.
 
@@ -240,6 +254,10 @@ class Learner(Part):
     def heard(self, game: Any) -> Any:
         """One robot's `heard`, likewise. A learner talks if this is not None."""
         return None
+
+    def stages(self, game: Any) -> Sequence[Stage]:
+        """Stages that together do what `listen` does; or none, and a GPU calls that whole."""
+        return ()
 
     def sensed(self, game: Any) -> Any:
         """Room for `Sensing.sense` to write in, likewise, or None if the pay-off is enough."""

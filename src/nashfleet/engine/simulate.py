@@ -33,15 +33,7 @@ def simulate(
         if record:
             raise InputError(f"a {game.kind} game has no rounds to record; save its policy instead")
         return plan_runs(scenario, simulate, threads, progress)
-    robots = len(game.robot_names)
-    team, network = _team_layout(scenario)
-    frames = scenario.rounds + 1 if record else 0
-    outputs = Outputs(
-        blank(runs, len(game.metrics) + game.detail_size + 1),
-        blank(runs, robots, dtype=np.int32),
-        blank(runs, frames, robots, dtype=np.int32),
-        blank(runs, frames, game.scene_size, dtype=np.int32),
-    )
+    (team, network), outputs = team_layout(scenario), outputs_layout(scenario, record)
     threads = _affordable_threads(
         min(thread_count(threads), runs),
         each=game.working_bytes() + size_of((team, network)),
@@ -73,17 +65,35 @@ def simulate(
 
     started = time.perf_counter()
     spread(work, batches(runs, threads, most), threads, tick)
-    seconds = time.perf_counter() - started
+    return result_of(scenario, outputs, bool(network), time.perf_counter() - started, threads)
 
+
+def result_of(
+    scenario: Scenario, outputs: Outputs, talks: bool, seconds: float, threads: int
+) -> Result:
+    """The outputs of all runs, in the form that users see."""
+    game, record = scenario.game, outputs.history.shape[1] > 0
     metrics = {name: outputs.metrics[:, n].copy() for n, name in enumerate(game.metrics)}
-    if network:
+    if talks:
         metrics["message_bytes"] = outputs.metrics[:, -1].copy()
     details = outputs.metrics[:, len(game.metrics) : -1]
     actions, history = game.decode(outputs.actions), outputs.history if record else None
     return Result(scenario, seconds, metrics, actions, history, details, outputs.scenes, threads)
 
 
-def _team_layout(scenario: Scenario) -> tuple[Team, Network | None]:
+def outputs_layout(scenario: Scenario, record: bool) -> Outputs:
+    """What all runs write."""
+    game, runs, robots = scenario.game, scenario.runs, len(scenario.game.robot_names)
+    frames = scenario.rounds + 1 if record else 0
+    return Outputs(
+        blank(runs, len(game.metrics) + game.detail_size + 1),
+        blank(runs, robots, dtype=np.int32),
+        blank(runs, frames, robots, dtype=np.int32),
+        blank(runs, frames, game.scene_size, dtype=np.int32),
+    )
+
+
+def team_layout(scenario: Scenario) -> tuple[Team, Network | None]:
     """What one thread holds."""
     game, learner, link = scenario.game, scenario.learner, scenario.link
     robots, heard = len(game.robot_names), learner.heard(game)

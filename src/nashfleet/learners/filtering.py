@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -12,6 +13,8 @@ from nashfleet.beliefs.bank import Bank
 from nashfleet.beliefs.models import Recipe
 from nashfleet.beliefs.particles import Swarm
 from nashfleet.core.parts import Chance, Number, Whole, one_or_more
+from nashfleet.core.protocol import Stage
+from nashfleet.learners.bank_stages import bank_stages
 from nashfleet.learners.responder import Hesitant
 
 Noise = Annotated[Number, Field(ge=1e-6, le=1e3)]
@@ -61,6 +64,9 @@ class _Kalman(_Filtering):
 
     def belief(self) -> Bank:
         return Bank(self.recipe(), self.temperature or 1.0, self.tracked)
+
+    def stages(self, game: Any) -> Sequence[Stage]:
+        return bank_stages(self.belief(), len(game.robot_names), game.action_count)
 
 
 class EKF(_Kalman):

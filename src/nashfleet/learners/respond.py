@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from nashfleet.beliefs.protocol import Belief
 from nashfleet.core.arrays import Bytes, Floats, blank, stack
-from nashfleet.core.jit import kernel, row, widen
+from nashfleet.core.jit import jitable, kernel, row, widen
 from nashfleet.core.protocol import IDLE, Mail, Turn
 from nashfleet.core.random import Random
 from nashfleet.learners.choices import Choice
@@ -25,6 +25,12 @@ class Heard(NamedTuple):
 
 class Memory(NamedTuple):
     expected: Floats  # [action]
+
+
+@jitable
+def announced(inbox: Mail, speaker: int) -> int:
+    """The action that a teammate was heard to take, or `IDLE` if there is no news of one."""
+    return widen(inbox.actions[speaker]) if inbox.sent[speaker] > 0 else IDLE
 
 
 @kernel
@@ -48,8 +54,8 @@ class Responding(NamedTuple):
 
     def listen(self, heard: Heard, view: Any, inbox: Mail) -> None:
         for speaker in range(len(heard.chances)):
-            track, action = row(heard.tracks, speaker), widen(inbox.actions[speaker])
-            if inbox.sent[speaker] > 0 and action != IDLE:
+            track, action = row(heard.tracks, speaker), announced(inbox, speaker)
+            if action != IDLE:
                 self.belief.observe(track, heard.work, heard.chances[speaker], action)
             else:
                 self.belief.miss(track)

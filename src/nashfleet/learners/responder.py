@@ -20,6 +20,7 @@ class Responder(Learner):
     """Keeps a belief about each teammate, and responds to them all."""
 
     plays: ClassVar[tuple[str, ...]] = ("assignment", *_TABLE_KINDS, "decpomdp")
+    plays_on_gpu: ClassVar[tuple[str, ...]] = ("assignment",)
     hears_alike: ClassVar[bool] = True
 
     _delay: int = 0

@@ -5,9 +5,9 @@ from typing import Any
 
 from nashfleet.core.errors import InputError, quote
 from nashfleet.core.protocol import Game, Learner
+from nashfleet.engine.devices import simulate_on
 from nashfleet.engine.result import Result
 from nashfleet.engine.scenario import Scenario
-from nashfleet.engine.simulate import simulate
 from nashfleet.links.link import Link
 from nashfleet.scenarios.catalogue import DEFAULT_LEARNERS, LEARNERS, look_up, require_match
 from nashfleet.scenarios.loading import load
@@ -23,14 +23,16 @@ def run(
     seed: int | None = None,
     threads: int | None = None,
     record: bool = False,
+    device: str = "cpu",
 ) -> Result:
     """Simulate a game, a scenario or a scenario file.
 
     What is left out is the scenario's, or else the default: the best learner for the game, a
     perfect link, one run, seed 0 and every core. With `record`, the result keeps every round.
+    `device` is "cpu", or "cuda" for an NVIDIA GPU.
     """
     played = scenario_of(game, learner, link=link, rounds=rounds, runs=runs, seed=seed)
-    return simulate(played, threads, record)
+    return simulate_on(device, played, threads, record)
 
 
 def scenario_of(

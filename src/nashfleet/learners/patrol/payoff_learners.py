@@ -36,6 +36,7 @@ class PayoffLearner(Learner):
     """A learner that is made of a rule and a rate. Its parts each replace one of these methods."""
 
     plays: ClassVar[tuple[str, ...]] = ("patrol",)
+    plays_on_gpu: ClassVar[tuple[str, ...]] = plays
 
     def rule(self) -> Rule:
         return BetterOfTwo()
