@@ -1,0 +1,85 @@
+"""A run's answer, in words."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from nashfleet.core.wording import count, figure, some_of
+from nashfleet.report.words import metric
+from nashfleet.studies.claims import Estimate
+
+Means = Mapping[str, Estimate]
+
+
+def answer(form: dict[str, Any], means: Means) -> list[str]:
+    """For a result in its JSON form, and the `means` of its metrics."""
+    if "error_index" in means:
+        return list(_patrol(form, means))
+    if "tasks" in form:
+        return list(_assignment(form, means))
+    if "frequencies" in form:
+        return list(_tables(form, means))
+    name, mean = next(iter(means.items()))
+    return [f"The team's {metric(name).label.lower()} is {metric(name).phrase(mean)}."]
+
+
+def _patrol(form: dict[str, Any], means: Means) -> Iterator[str]:
+    team, error = count(len(form["robots"]), "robot"), means["error_index"].mean
+    if math.isnan(error):
+        yield f"There was never anything of interest for the team of {team} to see."
+    else:
+        # What robots spend on energy is taken off what they see.
+        net = ", net of their costs" * bool(form["scenario"]["game"].get("cost"))
+        yield f"A team of {team} keeps {_percent(1 - error)} of the interest in view{net}."
+    if (floor := form.get("floor")) and floor["mean"] is not None:
+        best = {"exact": "would keep", "bound": "could keep no more than"}
+        yield (
+            "Robots that always knew where to be, and could be there at once, "
+            f"{best.get(floor['kind'], 'could keep at least')} {_percent(1 - floor['mean'])}."
+        )
+    idle = f"a cell was last seen {figure(means['idleness'].mean, 3)} rounds ago"
+    if math.isnan(unseen := means["detection_time"].mean):
+        yield f"On average, {idle}."
+    else:
+        yield f"On average an intruder goes unseen for {figure(unseen, 3)} rounds, and {idle}."
+
+
+def _assignment(form: dict[str, Any], means: Means) -> Iterator[str]:
+    team, tasks = count(len(form["robots"]), "robot"), count(len(form["tasks"]), "task")
+    against = ""
+    if "optimum" in form:
+        gap, at_most = means["gap"].mean, "at most " * (form["optimum"]["kind"] != "exact")
+        short = f", {at_most}{_percent(gap, 2)} short of the optimum"
+        against = short if gap > 1e-9 else ", which is the optimum"
+    value = figure(means["value"].mean, 4)
+    yield f"A team of {team} shares out {tasks} for an expected value of {value}{against}."
+    yield _settling(form, means)
+    if form.get("unreachable"):
+        yield f"No robot has a chance at {some_of(form['unreachable'])}."
+
+
+def _tables(form: dict[str, Any], means: Means) -> Iterator[str]:
+    yield f"Play ends in a pure equilibrium {_how_often(form, means['equilibrium'].mean)}."
+    gain = figure(means["exploitability"].mean, 3)
+    yield f"Against the frequencies played, a player could gain {gain} by changing alone."
+    yield _settling(form, means)
+
+
+def _settling(form: dict[str, Any], means: Means) -> str:
+    if not (share := means["settled"].mean):
+        return f"Play had not settled after {count(form['scenario']['rounds'], 'round')}."
+    round = figure(means["settled_round"].mean, 2)
+    if form["scenario"]["runs"] == 1:
+        return f"Play settles in round {round}."
+    return f"Play settles {_how_often(form, share)}, on average in round {round}."
+
+
+def _how_often(form: dict[str, Any], share: float) -> str:
+    runs = form["scenario"]["runs"]
+    if share in (0, 1):
+        return ("in no run", "in every run")[int(share)]
+    return f"in {round(share * runs):,} of {runs:,} runs"
+
+
+def _percent(share: float, digits: int = 3) -> str:
+    return f"{figure(100 * share, digits)}%"

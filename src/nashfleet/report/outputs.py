@@ -1,0 +1,24 @@
+"""The kinds of file that a report can be, and the check that comes before the work."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from nashfleet.core.errors import InputError
+from nashfleet.formats.files import require_writable
+
+FIGURES = (".png", ".svg", ".pdf")
+FILMS = (".gif", ".mp4")
+STILLS = (".html", *FIGURES, ".csv")
+"""What any result can be saved as. Films need a replay."""
+
+
+def require_output(path: Path, endings: tuple[str, ...]) -> str:
+    """Refuse a file that has none of these endings or cannot be written; else give its ending."""
+    ending = path.suffix.lower()
+    if ending not in endings:
+        *most, last = endings
+        raise InputError(f"{path}: expected a name that ends in {', '.join(most)} or {last}")
+    if ending == ".mp4" and not find_spec("av"):
+        raise InputError(f"{path}: MP4 needs nashfleet's extra `video`; install it, or use .gif")
+    require_writable(path)
+    return ending

@@ -1,0 +1,98 @@
+"""The report of one scenario, from its result or its recording."""
+
+import functools
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from nashfleet.core.arrays import Floats
+from nashfleet.core.errors import InputError
+from nashfleet.core.wording import count
+from nashfleet.formats.recordings import read_recording
+from nashfleet.report import choices, patrol, story
+from nashfleet.report.answers import answer
+from nashfleet.report.document import Report, Section, Table, Tile
+from nashfleet.report.panels import Curves
+from nashfleet.report.words import describe, estimate, metric
+
+if TYPE_CHECKING:
+    from nashfleet.engine.result import Result
+
+_HEADLINES = ("error_index", "idleness", "detection_time", "covered")
+_HEADLINES += ("value", "gap", "equilibrium", "exploitability", "settled_round")
+_MOST_TILES = 4
+
+
+def report_of(result: "Result", effort: float, robot: int | str | None = None) -> Report:
+    """With the beliefs of any `robot` that is named, whatever they cost."""
+    return _report(result.to_json(effort), lambda: story.tell(result, robot))
+
+
+def keepsake(result: "Result", effort: float) -> dict[str, Any]:
+    """What a recording must hold for `read` to need no other file."""
+    return story.pack({"form": result.to_json(effort), **story.tell(result)})
+
+
+def read(path: Path) -> Report:
+    """The report in a recording."""
+    told = story.unpack(read_recording(path))
+    if told is None:
+        raise InputError(f"{path}: holds no report; expected a recording from `run --record`")
+    return _report(told["form"], lambda: told)
+
+
+def _report(form: dict[str, Any], tell: Callable[[], story.Story]) -> Report:
+    scenario, samples = form["scenario"], _samples(form)
+    kind, learner = scenario["game"]["kind"], scenario["learner"]["name"]
+    means = {name: estimate(values, name) for name, values in samples.items()}
+    words = {name: (metric(name), mean) for name, mean in means.items()}
+    tiles = [
+        Tile(own.label, own.number(mean.mean), own.interval(mean))
+        for own, mean in (words[name] for name in _HEADLINES if name in words)
+        if not np.isnan(mean.mean)
+    ]
+    rows = [
+        (own.label, own.number(mean.mean), own.interval(mean) or "–", own.meaning)
+        for own, mean in words.values()
+    ]
+    table = Table(("Metric", "Mean", "95% interval", "What it is"), rows)
+    columns = {"run": range(scenario["runs"])} | {k: v.tolist() for k, v in samples.items()}
+    return Report(
+        title=f"{kind.capitalize()} with {learner}",
+        context=f"{count(len(form['robots']), 'robot')} · {describe(scenario)}",
+        answer=answer(form, means),
+        tiles=tiles[:_MOST_TILES],
+        summary=Section("All metrics", table=table, downloads={"runs": columns}),
+        columns=columns,
+        details=functools.partial(_details, form, samples, tell),
+        settings=scenario,
+    )
+
+
+def _samples(form: dict[str, Any]) -> dict[str, Floats]:
+    found = dict(form["metrics"])
+    if "optimum" in form:
+        found["gap"] = form["optimum"]["gap"]
+    if "regret" in form:
+        found["regret"] = form["regret"]
+    return {name: np.array(summary["values"], np.float64) for name, summary in found.items()}
+
+
+def _details(
+    form: dict[str, Any], samples: dict[str, Floats], tell: Callable[[], story.Story]
+) -> Sequence[Section]:
+    told = tell()
+    if "cells" in told:
+        return patrol.sections(form, told)
+    if "taken" in told:
+        return choices.sections(form, told)
+    return [Section("Run by run", panels=[_spread(*item) for item in list(samples.items())[:2]])]
+
+
+def _spread(name: str, values: Floats) -> Curves:
+    """A metric in each run, from the least to the greatest."""
+    own, none = metric(name), np.full(len(values), np.nan)
+    curve = np.column_stack([own.scale * np.sort(values), none, none])
+    return Curves(own.title, "runs, in order", own.axis, range(1, len(values) + 1), {"": curve})

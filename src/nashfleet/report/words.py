@@ -1,0 +1,119 @@
+"""What each metric means, and how its estimates are put into words."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nashfleet.core.arrays import Floats
+from nashfleet.core.wording import count, figure
+from nashfleet.studies.claims import Estimate, mean_of, share_of
+
+MORE, LESS = 1, -1
+
+
+class Metric(NamedTuple):
+    label: str
+    meaning: str = ""
+    better: int = 0  # `MORE`, `LESS`, or neither
+    percent: bool = False
+
+    @property
+    def scale(self) -> int:
+        """What its values are multiplied by to be shown."""
+        return 100 if self.percent else 1
+
+    @property
+    def axis(self) -> str:
+        """Its name on an axis."""
+        return self.label.lower() + ", %" * self.percent
+
+    @property
+    def title(self) -> str:
+        """Its name over a chart."""
+        return self.label + {MORE: " (more is better)", LESS: " (less is better)", 0: ""}[self.better]
+
+    def number(self, value: float, digits: int = 4) -> str:
+        """One of its values."""
+        if math.isnan(value):
+            return "–"
+        digits = min(digits, 3) if self.percent else digits
+        return figure(self.scale * value, digits).replace("-", "−") + "%" * self.percent
+
+    def interval(self, of: Estimate) -> str:
+        """The two ends of an interval, or nothing if it has no width."""
+        return f"{self.number(of.low)} to {self.number(of.high)}" if of.high > of.low else ""
+
+    def phrase(self, of: Estimate) -> str:
+        """An estimate within a sentence."""
+        interval = self.interval(of)
+        return self.number(of.mean) + f" ({interval})" * bool(interval)
+
+
+_METRICS = {
+    "value": Metric("Value", "what the team is expected to earn", MORE),
+    "reward": Metric("Reward", "the value, as a share of all tasks' value", MORE, True),
+    "gap": Metric("Gap", "how far the value falls short of the optimum, or of its bound", LESS, True),
+    "equilibrium": Metric("Equilibrium", "runs in which none gains by changing alone", MORE, True),
+    "exploitability": Metric("Exploitability", "the most that one gains by changing alone", LESS),
+    "settled": Metric("Settled", "runs in which play settled", MORE, True),
+    "settled_round": Metric("Round settled", "the round from which it had", LESS),
+    "switches": Metric("Switches", "how often a robot left a task for another", LESS),
+    "message_bytes": Metric("Message bytes", "the mean size of a message on the wire", LESS),
+    "error_index": Metric("Error index", "the share of the interest that the team misses", LESS),
+    "regret": Metric("Regret", "the error index, less the least that was possible", LESS),
+    "potential": Metric("Potential", "the game's potential, which learners climb", MORE),
+    "covered": Metric("Cells covered", "cells seen in the last 20 rounds", MORE),
+    "idleness": Metric("Idleness", "rounds since a cell was last seen, on average", LESS),
+    "detection_time": Metric("Detection time", "rounds for which an intruder goes unseen", LESS),
+}
+_FLAGS = ("equilibrium", "settled")
+
+
+def metric(name: str) -> Metric:
+    """A metric by its name in results. That of a user's own game is called as it is."""
+    return _METRICS.get(name, Metric(name))
+
+
+def estimate(values: ArrayLike, name: str = "") -> Estimate:
+    """Over the runs that define a metric. One run gives no interval, and none no mean."""
+    numbers = np.asarray(values, np.float64)
+    known = numbers[np.isfinite(numbers)]
+    if len(known) < 2:
+        return Estimate(float(known[0]) if len(known) else math.nan, math.nan, math.nan)
+    return share_of(known) if name in _FLAGS else mean_of(known)
+
+
+def band(values: Floats, name: str = "") -> Floats:
+    """From `[run, point]`, the `[point, estimate]` that a chart of the metric shows."""
+    return metric(name).scale * np.array([estimate(runs, name) for runs in values.T])
+
+
+def describe(scenario: Mapping[str, Any]) -> str:
+    """How long and how often a scenario was played, and over what link."""
+    link, length = scenario["link"], count(scenario["rounds"], "round")
+    faults = {
+        "loss": f"{100 * link['loss']:g}% of messages lost",
+        "error": f"{100 * link['error']:g}% of messages wrong",
+        "delay": f"messages {count(link['delay'], 'round')} late",
+        "range": f"a radio range of {link['range'] or 0:g}",
+    }
+    facts = [f"{count(scenario['runs'], 'run')} of {length}", f"seed {scenario['seed']}"]
+    return " · ".join([*facts, *(words for key, words in faults.items() if link[key])])
+
+
+def runs_behind(traced: int, runs: int) -> str:
+    """Which runs curves are made of."""
+    if traced == 1:
+        return "From one run, so there are no intervals."
+    which = f"all {runs:,} runs" if traced == runs else f"the first {traced} of {runs:,} runs"
+    return f"Means of {which}, with 95% confidence bands."
+
+
+def thinning(scenario: Mapping[str, Any], rounds: Sequence[int]) -> str:
+    """Which run a replay shows, and whether it leaves rounds out."""
+    played, shown = scenario["rounds"], sum(round > 0 for round in rounds)
+    text = f"The first of {scenario['runs']:,} runs. " * (scenario["runs"] > 1)
+    return text + f"Thinned: it shows {shown:,} of the {played:,} rounds." * (shown < played)
