@@ -4,20 +4,24 @@ Results lie below the room that shows them, which is slow to load besides. So a 
 the module there that knows it, and that is imported when it is first needed.
 """
 
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 
 class Shown:
     """A result that can be looked at. `effort` is how hard to look for an optimum or a floor."""
 
-    reporter: ClassVar[str]
+    reporter: str
     """The module of `nashfleet.report` whose `report_of` takes this result."""
 
-    def report(self, path: str | Path | None = None, effort: float = 1.0) -> Any:
-        """Its `Report`, saved to any `path`: .html, .png, .svg, .pdf, .csv, .gif or .mp4."""
-        report = self._reporter().report_of(self, effort)
+    def report(self, path: str | Path | None = None, effort: float = 1.0, **options: Any) -> Any:
+        """Its `Report`, saved to any `path`: .html, .png, .svg, .pdf, .csv, .gif or .mp4.
+
+        A run's takes the option `robot`: one whose beliefs it must show, whatever they cost.
+        """
+        report = self._reporter().report_of(self, effort, **options)
         if path is not None:
             report.save(path)
         return report
@@ -35,3 +39,11 @@ class Shown:
 
     def _reporter(self) -> Any:
         return import_module(f"nashfleet.report.{self.reporter}")
+
+
+class Answer(dict[str, Any], Shown):
+    """A study's answer: JSON values, which can also be looked at."""
+
+    def __init__(self, reporter: str, values: Mapping[str, Any]) -> None:
+        super().__init__(values)
+        self.reporter = reporter

@@ -95,12 +95,17 @@ def _points(axes: Axes, panel: Curves) -> None:
 def _grid(axes: Axes, panel: Grid) -> None:
     mean, low, high = np.moveaxis(panel.estimates, -1, 0)
     image = axes.pcolormesh(np.ma.masked_invalid(mean), cmap=SCALE, edgecolors="white")
-    for axis, names, label in ((axes.xaxis, panel.x, panel.x_label), (axes.yaxis, panel.y, panel.y_label)):
+    for axis, names, label in (
+        (axes.xaxis, panel.x, panel.x_label),
+        (axes.yaxis, panel.y, panel.y_label),
+    ):
         every = -(-len(names) // _MOST_NUMBERED)
         axis.set_ticks(np.arange(len(names))[::every] + 0.5, [plain(n, 9) for n in names[::every]])
         _label(axis, label)
     if max(mean.shape) > _MOST_NUMBERED:
-        _colour_bar(axes, image, f"intervals up to ± {figure(np.nan_to_num(high - low).max() / 2, 2)}")
+        _colour_bar(
+            axes, image, f"intervals up to ± {figure(np.nan_to_num(high - low).max() / 2, 2)}"
+        )
         return
     for row, column in np.argwhere(np.isfinite(mean)):
         value, half = mean[row, column], (high - low)[row, column] / 2
@@ -112,7 +117,9 @@ def _grid(axes: Axes, panel: Grid) -> None:
 
 def _heat(axes: Axes, panel: Heat) -> None:
     colours = colormaps[SCALE].with_extremes(bad=COLOURS["wall"])
-    image = axes.imshow(panel.values, colours, idleness_scale(panel.values), interpolation="nearest")
+    image = axes.imshow(
+        panel.values, colours, idleness_scale(panel.values), interpolation="nearest"
+    )
     axes.set(xticks=[], yticks=[], anchor="NW")
     _colour_bar(axes, image, panel.unit)
 
@@ -144,7 +151,9 @@ def _label(axis: Axis, label: str) -> None:
 
 def _legend(axes: Axes, lines: list[Any], names: list[str]) -> None:
     """Below the axes, where it hides nothing."""
-    if named := [(line, plain(name, 44, 1)) for line, name in zip(lines, names, strict=True) if name]:
+    if named := [
+        (line, plain(name, 44, 1)) for line, name in zip(lines, names, strict=True) if name
+    ]:
         across = max(1, 52 // (8 + max(len(name) for _, name in named)))
         axes.legend(
             *zip(*named, strict=True),

@@ -34,7 +34,7 @@ def tell(result: Result, game: Assignment | Tabular, runs: int, robot: int | str
         values = instance_of(scenario, 0).values
         story |= {"options": list(game.task_names), "taken": history[0, rounds], "worth": values}
     else:
-        story |= _plays(game, history[0], result.scenes[0], rounds)
+        story |= _plays(game, history[0], result._scenes[0], rounds)
     return story | read_minds(result, game, rounds, robot)
 
 
@@ -47,7 +47,9 @@ def _plays(game: Tabular, actions: Actions, scenes: Actions, rounds: Ints) -> St
     taken, situations = np.full((len(rounds), len(form.players)), IDLE, np.int32), []
     for frame, round in enumerate(rounds):
         case, stage = form.cases[scenes[round, 0]], form.stages[scenes[round, 1]]
-        taken[frame] = [options[own[n]] for own, n in zip(stage.actions, actions[round], strict=True)]
+        taken[frame] = [
+            options[own[n]] for own, n in zip(stage.actions, actions[round], strict=True)
+        ]
         each = zip(form.players, form.types, case, strict=True)
         types = [f"{player} is {own[n]}" for player, own, n in each if len(own) > 1]
         situations.append("; ".join([f"stage: {stage.name}"] * bool(stage.name) + types))

@@ -97,7 +97,9 @@ def _frequencies(form: dict[str, Any]) -> Iterator[tuple[str, str]]:
     """A row for each stage, player and type."""
     keys = "action_names", "frequencies"
     stages = [form["stages"], *(form[k] for k in keys)] if "stages" in form else None
-    for stage, actions, frequencies in zip(*stages or [[""], *([form[k]] for k in keys)], strict=True):
+    for stage, actions, frequencies in zip(
+        *stages or [[""], *([form[k]] for k in keys)], strict=True
+    ):
         for n, player in enumerate(form["robots"]):
             types = form["types"][n] if "types" in form else [""]
             by_type = frequencies[n] if "types" in form else [frequencies[n]]

@@ -99,7 +99,9 @@ def _differences(form: dict[str, Any], samples: Samples, ranked: list[str]) -> S
         gains = {"": own.scale * np.array(paired[name])}
         panels += [
             Curves(own.title, "", own.axis, list(each), {"": means}),
-            Curves(f"{own.label}, less that of {baseline}", "", own.axis, others, gains, levels={"": 0}),
+            Curves(
+                f"{own.label}, less that of {baseline}", "", own.axis, others, gains, levels={"": 0}
+            ),
         ]
     rows = [[metric(n).label, *(_difference(n, one) for one in paired[n])] for n in ranked]
     text = (
@@ -111,7 +113,9 @@ def _differences(form: dict[str, Any], samples: Samples, ranked: list[str]) -> S
 
 def _difference(name: str, of: Estimate) -> Cell:
     own = metric(name)
-    return Cell("+" * (of.mean > 0) + own.number(of.mean, 3), own.interval(of), of.low > 0 or of.high < 0)
+    return Cell(
+        "+" * (of.mean > 0) + own.number(of.mean, 3), own.interval(of), of.low > 0 or of.high < 0
+    )
 
 
 def _means(samples: Samples, learners: dict[str, Any], runs: int) -> Table:

@@ -75,7 +75,10 @@ def _height(panel: Panel) -> float:
 
 def _write(figure: Figure, file: BinaryIO, format: str, dpi: int) -> None:
     # Text stays text: journals refuse Type 3 fonts, and a browser has letters that ours lacks.
-    with matplotlib.rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}), warnings.catch_warnings():
+    with (
+        matplotlib.rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}),
+        warnings.catch_warnings(),
+    ):
         if format == "svg":
             warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(file, format=format, dpi=dpi)

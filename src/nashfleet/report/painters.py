@@ -113,7 +113,9 @@ class ChoicePainter:
         for side, names in enumerate(self.names):
             for n, name in enumerate(names):
                 x, y = self._place(side, n)
-                pen.circle((x, y), min(4 * _FINE, self.gaps[side] / 2), COLOURS[("robot", "ink")[side]])
+                pen.circle(
+                    (x, y), min(4 * _FINE, self.gaps[side] / 2), COLOURS[("robot", "ink")[side]]
+                )
                 if self.gaps[side] >= _TYPE:
                     short = " ".join(name.split())[:_LONGEST_NAME]
                     beside = x + (_TYPE if side else -_TYPE), y

@@ -74,7 +74,11 @@ class PatrolReplay:
             "robots": self.robots,
             "shape": scenery.shape,
             "layers": [{key: _url(one) for key, one in own._asdict().items()} for own in layers],
-            "bell": {"picture": _url(scenery.bell), "reach": scenery.reach, "fading": scenery.fading},
+            "bell": {
+                "picture": _url(scenery.bell),
+                "reach": scenery.reach,
+                "fading": scenery.fading,
+            },
             "scaleBar": scenery.scale_bar,
             "trail": self.trail,
         }

@@ -30,7 +30,7 @@ def tell(result: Result, game: Patrol, runs: int) -> Story:
     assert result.history is not None
     looks = result.history[0].size * len(game.readings_layout().cells)
     history = result.history[: min(runs, max(1, _MOST_LOOKS // looks))]
-    scenes, watch = result.scenes[: len(history)], game.arena()
+    scenes, watch = result._scenes[: len(history)], game.arena()
     shape = np.atleast_3d(game.free).shape
     intruders = len(game.describe()["intruders"])
     counted = (scenes[:, 1:, :intruders] != NOWHERE).any(axis=2) | (watch.field.fixed_total > 0)

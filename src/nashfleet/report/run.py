@@ -27,12 +27,12 @@ _MOST_TILES = 4
 
 def report_of(result: "Result", effort: float, robot: int | str | None = None) -> Report:
     """With the beliefs of any `robot` that is named, whatever they cost."""
-    return _report(result.to_json(effort), lambda: story.tell(result, robot))
+    return _report(result.to_json(effort), lambda: _tell(result, robot))
 
 
 def keepsake(result: "Result", effort: float) -> dict[str, Any]:
     """What a recording must hold for `read` to need no other file."""
-    return story.pack({"form": result.to_json(effort), **story.tell(result)})
+    return story.pack({"form": result.to_json(effort), **_tell(result)})
 
 
 def read(path: Path) -> Report:
@@ -41,6 +41,12 @@ def read(path: Path) -> Report:
     if told is None:
         raise InputError(f"{path}: holds no report; expected a recording from `run --record`")
     return _report(told["form"], lambda: told)
+
+
+def _tell(result: "Result", robot: int | str | None = None) -> story.Story:
+    from nashfleet.report.telling import tell  # which loads Numba; a recording does without
+
+    return tell(result, robot)
 
 
 def _report(form: dict[str, Any], tell: Callable[[], story.Story]) -> Report:

@@ -33,7 +33,9 @@ class Metric(NamedTuple):
     @property
     def title(self) -> str:
         """Its name over a chart."""
-        return self.label + {MORE: " (more is better)", LESS: " (less is better)", 0: ""}[self.better]
+        return (
+            self.label + {MORE: " (more is better)", LESS: " (less is better)", 0: ""}[self.better]
+        )
 
     def number(self, value: float, digits: int = 4) -> str:
         """One of its values."""
@@ -55,7 +57,9 @@ class Metric(NamedTuple):
 _METRICS = {
     "value": Metric("Value", "what the team is expected to earn", MORE),
     "reward": Metric("Reward", "the value, as a share of all tasks' value", MORE, True),
-    "gap": Metric("Gap", "how far the value falls short of the optimum, or of its bound", LESS, True),
+    "gap": Metric(
+        "Gap", "how far the value falls short of the optimum, or of its bound", LESS, True
+    ),
     "equilibrium": Metric("Equilibrium", "runs in which none gains by changing alone", MORE, True),
     "exploitability": Metric("Exploitability", "the most that one gains by changing alone", LESS),
     "settled": Metric("Settled", "runs in which play settled", MORE, True),
