@@ -13,12 +13,27 @@ Means = Mapping[str, Estimate]
 
 def answer(form: dict[str, Any], means: Means) -> list[str]:
     """For a result in its JSON form, and the `means` of its metrics."""
+    return [*_outcome(form, means), *(_network(form["fleet"]) if "fleet" in form else ())]
+
+
+def _network(fleet: dict[str, Any]) -> Iterator[str]:
+    late = f"{fleet['missed']:,} of their messages" if fleet["missed"] else "no message"
+    yield f"The robots ran as separate processes, and {late} came too late."
+    if fleet["missing"]:
+        yield f"Missing at the end: {some_of(fleet['missing'])}."
+
+
+def _outcome(form: dict[str, Any], means: Means) -> list[str]:
     if "error_index" in means:
         return list(_patrol(form, means))
     if "tasks" in form:
         return list(_assignment(form, means))
     if "frequencies" in form:
         return list(_tables(form, means))
+    if "policy" in form:
+        best, runs = figure(form["policy"]["value"], 6), form["scenario"]["runs"]
+        mean = f"The {runs:,} runs average {metric('value').phrase(means['value'])}." * (runs > 1)
+        return [f"The best joint policy found has an expected return of {best}.", mean]
     name, mean = next(iter(means.items()))
     return [f"The team's {metric(name).label.lower()} is {metric(name).phrase(mean)}."]
 
@@ -59,9 +74,13 @@ def _assignment(form: dict[str, Any], means: Means) -> Iterator[str]:
 
 
 def _tables(form: dict[str, Any], means: Means) -> Iterator[str]:
-    yield f"Play ends in a pure equilibrium {_how_often(form, means['equilibrium'].mean)}."
-    gain = figure(means["exploitability"].mean, 3)
-    yield f"Against the frequencies played, a player could gain {gain} by changing alone."
+    share, gain = means["equilibrium"].mean, figure(means["exploitability"].mean, 3)
+    if share:
+        yield f"Play ends in a pure equilibrium {_how_often(form, share)}."
+    else:  # as in any game whose equilibria are all mixed
+        yield f"Play comes within a pay-off of {gain} of a mixed equilibrium."
+        yield "No run ends in a pure one."
+    yield f"A player who changed alone could gain {gain} on average against the frequencies played."
     yield _settling(form, means)
 
 
@@ -76,8 +95,8 @@ def _settling(form: dict[str, Any], means: Means) -> str:
 
 def _how_often(form: dict[str, Any], share: float) -> str:
     runs = form["scenario"]["runs"]
-    if share in (0, 1):
-        return ("in no run", "in every run")[int(share)]
+    if share == 1:
+        return "in every run" if runs > 1 else "in its one run"
     return f"in {round(share * runs):,} of {runs:,} runs"
 
 

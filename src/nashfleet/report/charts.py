@@ -66,6 +66,8 @@ def _curves(axes: Axes, panel: Curves) -> None:
         lines += axes.plot(x, mean, color=colour, markersize=4, linewidth=1.5, **style)
     lines += [axes.axhline(y, linestyle="--", **_GUIDE) for y in panel.levels.values()]
     lines += [axes.axvline(x, linestyle=":", **_GUIDE) for x in panel.marks.values()]
+    axes.update_datalim([(x[0], y) for y in panel.levels.values()])
+    axes.margins(0.03, 0.08)
     axes.set(xscale="log" if panel.log_x else "linear", yscale="log" if panel.log_y else "linear")
     if not panel.log_x:
         whole = bool((x == x.round()).all())

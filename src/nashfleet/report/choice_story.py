@@ -11,7 +11,7 @@ from nashfleet.report.minds import read_minds
 from nashfleet.report.retracing import evenly, instance_of, retrace
 from nashfleet.report.story import Story
 
-_MOST_FRAMES = 100
+_MOST_FRAMES = 200
 _MOST_SCORING = 300_000_000  # pairs of a robot and an action, in all the points of all curves
 
 
@@ -20,16 +20,17 @@ def tell(result: Result, game: Assignment | Tabular, runs: int, robot: int | str
     assert result.history is not None
     scenario, history = result.scenario, result.history
     last = scenario.rounds
-    if isinstance(game, Assignment) or last <= _MOST_FRAMES:
-        rounds = evenly(last, _MOST_FRAMES)
-    else:  # frequencies change ever more slowly
+    # Frequencies change ever more slowly, unless a new stage starts them afresh.
+    slows = isinstance(game, Tabular) and len(game.form.stages) == 1 and last > _MOST_FRAMES
+    rounds = evenly(last, _MOST_FRAMES)
+    if slows:
         rounds = np.unique(np.geomspace(1, last, _MOST_FRAMES).round().astype(np.int64))
     scoring = len(rounds) * history.shape[2] * game.action_count
     traced = history[: min(runs, max(1, _MOST_SCORING // scoring))]
     curves = retrace(scenario, game.arena(), traced, rounds, game.detail_size)
     kept = ("value", "equilibrium", "exploitability")
     story: Story = {name: curves[name] for name in kept if name in curves}
-    story |= {"points": rounds, "rounds": rounds}
+    story |= {"points": rounds, "rounds": rounds, "slows": slows}
     if isinstance(game, Assignment):
         values = instance_of(scenario, 0).values
         story |= {"options": list(game.task_names), "taken": history[0, rounds], "worth": values}

@@ -87,7 +87,7 @@ def _curves(form: dict[str, Any], story: Story) -> Iterator[Curves]:
             "share of runs, %" if name == "equilibrium" else metric(name).axis,
             points,
             {"": band(story[name], name)},
-            log_x="value" not in story and len(points) < points[-1],
+            log_x=story["slows"],
             levels=levels if name == "value" else {},
             in_rounds=True,
         )

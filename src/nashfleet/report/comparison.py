@@ -9,7 +9,7 @@ from nashfleet.core.arrays import Floats
 from nashfleet.core.wording import figure
 from nashfleet.report.document import Cell, Columns, Report, Section, Table
 from nashfleet.report.panels import Curves
-from nashfleet.report.words import describe, estimate, metric
+from nashfleet.report.words import by_importance, describe, estimate, metric
 from nashfleet.studies.claims import Estimate
 
 if TYPE_CHECKING:
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
 Samples = dict[str, dict[str, Floats]]  # [metric][learner][run]
 
-# Learners are ranked by the first of these that their game has, or else by its first metric.
-_DECISIVE = ("gap", "value", "error_index", "exploitability")
 _MOST_CHARTED = 3
 
 
@@ -32,7 +30,7 @@ def report_of(comparison: "Comparison", effort: float) -> Report:
             samples.setdefault(name, {})[label] = np.array(summary["values"], np.float64)
     shared = [name for name, each in samples.items() if len(each) == len(learners)]
     varying = [name for name in shared if _varies(samples[name])]
-    ranked = sorted(varying, key=lambda name: (*_DECISIVE, name).index(name))
+    ranked = by_importance(varying)
     columns = _columns(samples, list(learners), scenario["runs"])
     return Report(
         title=f"{scenario['game']['kind'].capitalize()} with {len(learners)} learners",
@@ -81,7 +79,7 @@ def _answer(ranked: list[str], samples: Samples) -> Iterator[str]:
         verdict = "is more than chance would give" if lead.low > 0 else "could be chance"
         yield f"On the same instances and losses, its lead of {own.phrase(lead)} {verdict}."
     if len(order) > 2:
-        yield f"Last is {order[-1]}, with {own.number(means[order[-1]])}."
+        yield f"The {'worst' if own.better else 'lowest'} mean is that of {order[-1]}, {own.number(means[order[-1]])}."
 
 
 def _differences(form: dict[str, Any], samples: Samples, ranked: list[str]) -> Section:
@@ -90,13 +88,13 @@ def _differences(form: dict[str, Any], samples: Samples, ranked: list[str]) -> S
         name: [estimate(samples[name][label] - samples[name][baseline]) for label in others]
         for name in ranked
     }
-    # Where there is a gap, these say the same again.
-    repeats = ("value", "reward") * ("gap" in ranked) + ("regret", "potential")
+    repeats = {"value": "gap", "regret": "error_index"}  # their differences are in proportion
     panels = []
-    for name in ([name for name in ranked if name not in repeats] or ranked)[:_MOST_CHARTED]:
+    for name in [name for name in ranked if repeats.get(name) not in ranked][:_MOST_CHARTED]:
         own, each = metric(name), samples[name]
         means = own.scale * np.array([estimate(values, name) for values in each.values()])
-        gains = {"": own.scale * np.array(paired[name])}
+        gains = {"": own.scale * np.array([(0, 0, 0), *paired[name]])}
+        less = f"{own.label.lower()} less the first learner's" + ", points" * own.percent
         panels += [
             Curves(own.title, "", own.axis, list(each), {"": means}),
             Curves(
@@ -112,10 +110,8 @@ def _differences(form: dict[str, Any], samples: Samples, ranked: list[str]) -> S
 
 
 def _difference(name: str, of: Estimate) -> Cell:
-    own = metric(name)
-    return Cell(
-        "+" * (of.mean > 0) + own.number(of.mean, 3), own.interval(of), of.low > 0 or of.high < 0
-    )
+    mean, interval = metric(name).texts(of)
+    return Cell("+" * (of.low > 0) + mean, interval, of.low > 0 or of.high < 0)
 
 
 def _means(samples: Samples, learners: dict[str, Any], runs: int) -> Table:
@@ -125,7 +121,7 @@ def _means(samples: Samples, learners: dict[str, Any], runs: int) -> Table:
         scores = np.nan_to_num([own.better * mean.mean for mean in means], nan=-np.inf)
         bests = (scores == scores.max()) & (scores > scores.min())
         cells = zip(means, bests.tolist(), strict=True)
-        rows.append([own.label, *(Cell(own.number(m.mean), own.interval(m), b) for m, b in cells)])
+        rows.append([own.label, *(Cell(*own.texts(m), b) for m, b in cells)])
     times = (figure(1e3 * own["seconds"] / runs, 3) for own in learners.values())
     return Table(["Metric", *learners], [*rows, ["Milliseconds a run", *times]])
 

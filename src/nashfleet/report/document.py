@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from PIL.Image import Image
 
-Columns = Mapping[str, Sequence[Any]]
+Columns = Mapping[str, Collection[Any]]
 
 
 class Cell(NamedTuple):
@@ -67,6 +67,7 @@ class Section:
     table: Table | None = None
     panels: Sequence[Panel] = ()
     replay: Replay | None = None
+    listing: str = ""  # text whose spacing matters
     downloads: Mapping[str, Columns] = field(default_factory=dict)
 
 
@@ -86,13 +87,16 @@ class Report:
     details: Callable[[], Sequence[Section]]
     """The sections that take work, which a data frame or a few lines in a notebook do without."""
 
+    summary_first: bool = False
     tiles: Sequence[Tile] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)
+    intervals: str = "Ranges and bands are 95% confidence intervals."
 
     @cached_property
     def sections(self) -> Sequence[Section]:
         """All that follows the answer."""
-        return [*self.details(), self.summary]
+        details = self.details()
+        return [self.summary, *details] if self.summary_first else [*details, self.summary]
 
     def save(self, path: str | Path) -> None:
         """Write a page (.html), a figure (.png, .svg, .pdf), a film (.gif, .mp4) or a .csv."""
@@ -127,7 +131,7 @@ class Report:
         panels = [panel for section in self.sections for panel in section.panels]
         if not panels:
             raise InputError("this result has no charts; save it as .html or .csv")
-        figure = figure_of(panels, f"{self.title} · {self.context} · 95% confidence intervals")
+        figure = figure_of(panels, f"{self.title} · {self.context}. {self.intervals}")
         if path is not None:
             save_figure(figure, Path(path))
         return figure

@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
 from PIL import Image
 
 from nashfleet.core.errors import InputError
 from nashfleet.formats.files import written_whole
 from nashfleet.report.document import Replay
+from nashfleet.report.palette import COLOURS
 
 log = logging.getLogger("nashfleet")
 
@@ -17,6 +19,7 @@ Paint = Callable[[int], Image.Image]
 
 _MOST_FRAMES = {".gif": 300, ".mp4": 1500}
 _RATES = {"patrol": 20, "choices": 2}  # frames a second
+_COLOURS = 255  # a GIF keeps one more to mean "as before"
 _SAMPLES = 6  # frames from which a GIF's colours are chosen
 
 
@@ -39,14 +42,26 @@ def save_film(path: Path, replay: Replay, first: int, last: int | None, layer: i
 def _write_gif(file: BinaryIO, paint: Paint, frames: Sequence[int], rate: int) -> None:
     """With one palette and no dither, a frame costs only the pixels that changed."""
     samples = [paint(frame) for frame in frames[:: -(-len(frames) // _SAMPLES)]]
-    width, height = samples[0].size
-    strip = Image.new("RGB", (width, height * len(samples)))
-    for n, sample in enumerate(samples):
-        strip.paste(sample, (0, n * height))
-    palette = strip.quantize(255, Image.Quantize.MAXCOVERAGE)
-    pictures = (paint(n).quantize(palette=palette, dither=Image.Dither.NONE) for n in frames)
-    next(pictures).save(
-        file, "gif", save_all=True, append_images=pictures, duration=1000 // rate, loop=0
+    palette = Image.fromarray(np.vstack(samples)).quantize(
+        _COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=1
+    )
+
+    # Pillow matches colours only roughly, so the one that it takes for the paper is made exact.
+    paper, colours = (
+        Image.new("RGB", (1, 1), COLOURS["paper"]),
+        bytearray(palette.getpalette() or ()),
+    )
+    at = 3 * paper.quantize(palette=palette).tobytes()[0]
+    colours[at : at + 3] = paper.tobytes()
+
+    def indexed(frame: int) -> Image.Image:
+        picture = paint(frame).quantize(palette=palette, dither=Image.Dither.NONE)
+        picture.putpalette(colours)
+        return picture
+
+    rest = map(indexed, frames[1:])
+    indexed(frames[0]).save(
+        file, "gif", save_all=True, append_images=rest, duration=1000 // rate, loop=0
     )
 
 

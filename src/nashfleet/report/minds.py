@@ -28,7 +28,8 @@ Card = dict[str, Any]
 _MOST_ROBOTS = 20
 _MOST_TEAMMATES = 24
 _MOST_TASKS_TRIED, _MOST_TASKS_SHOWN = 30, 6
-_BUDGET = 1_000_000  # about a second, in the units of `_cost`
+_CARD = 500  # what writing one costs
+_BUDGET = 1_000_000  # costs are rough microseconds, but counted, so that a page never varies
 
 
 def read_minds(
@@ -37,7 +38,7 @@ def read_minds(
     """The `minds` of as many robots as can be afforded, starting with any that is `named`."""
     assert result.history is not None
     scenario, history = result.scenario, result.history[0]
-    cost, team = _cost(scenario, game), range(len(game.robot_names))
+    cost, team = _cost(scenario, game) + _CARD * len(rounds), range(len(game.robot_names))
     first = [] if named is None else [follower(scenario, named).index]
     robots = list(dict.fromkeys([*first, *team]))[: np.clip(_BUDGET // cost, 1, _MOST_ROBOTS)]
     excuse = _why_no_beliefs(scenario, history, bool(first) or cost <= 2 * _BUDGET)
@@ -92,7 +93,11 @@ def _choices(
     names = [*game.task_names, "staying idle"]
     for frame, round in enumerate(rounds):
         before, now = history[round - 1 : round + 1, robot]
-        worth = {"It adds": dict(zip(tasks, values[frame] - values[frame, 0], strict=True))}
+        worth = {
+            "In fact" if beliefs else "It adds": dict(
+                zip(tasks, values[frame] - values[frame, 0], strict=True)
+            )
+        }
         if beliefs:
             hopes = _expectations(game, instance, robot, round, beliefs["chances"][frame])
             worth = {"It expected": {task: hopes[task] for task in tasks}} | worth
@@ -104,7 +109,7 @@ def _choices(
             [names[task], *(_bar(figure(own[task], 3), own[task] / top) for own in worth.values())]
             for task in shown
         ]
-        caption = "What a task adds to the team's value, with the others where they are"
+        caption = "What each task adds to the team's value"
         reason = _reason(guide[now], guide[others[0]], names[others[0]], bool(beliefs))
         table = {"caption": caption, "headings": ["Task", *worth], "rows": rows}
         yield {
@@ -172,7 +177,7 @@ def _belief_tables(beliefs: dict[str, Any], frame: int, last_action: int) -> Ite
     rows = []
     for row in rivals:
         chances = beliefs["chances"][frame, row, : len(beliefs["actions"][row])]
-        likeliest = beliefs["actions"][row][chances.argmax()]
+        likeliest = beliefs["actions"][row][chances.argmax()] if np.ptp(chances) else "(any)"
         rows.append([beliefs["about"][row], likeliest, _chance(chances.max())])
     if "model_weights" in beliefs and beliefs["model_weights"].shape[-1] > 1:
         headings = [*headings, "Model weights"]

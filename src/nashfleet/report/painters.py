@@ -103,7 +103,7 @@ class ChoicePainter:
     def paint(self, frame: int) -> Image.Image:
         """The picture of a frame."""
         story, taken = self.story, self.story["taken"]
-        caption = f"round {story['rounds'][frame]:,}   {self.captions[frame]}"
+        caption = f"round {story['rounds'][frame]:,} · {self.captions[frame]}".rstrip(" ·")
         sheet, pen = _sheet(self.height, caption)
         for robot in np.flatnonzero(taken[frame] != IDLE):
             moved = taken[frame, robot] != taken[max(frame - 1, 0), robot]
@@ -157,7 +157,8 @@ def _intruder(pen: ImageDraw.ImageDraw, x: float, y: float, radius: float, is_he
 
 def _inks(colour: str, is_here: bool) -> tuple[str, str]:
     """The fill and the edge of a mark. One in another layer is hollow."""
-    return (COLOURS[colour], COLOURS["paper"])[:: 1 if is_here else -1]  # type: ignore[return-value]
+    ink, paper = COLOURS[colour], COLOURS["paper"]
+    return (ink, paper) if is_here else (paper, ink)
 
 
 @cache

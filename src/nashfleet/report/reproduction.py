@@ -10,7 +10,11 @@ from nashfleet.studies.claims import Estimate
 
 Experiments = Mapping[str, Mapping[str, Any]]  # by name, as `reproduce` gives them
 
-_VERDICTS = {True: Cell("✓ agrees"), False: Cell("✗ differs", strong=True), None: Cell("open")}
+_VERDICTS = {
+    True: Cell("✓\N{NO-BREAK SPACE}agrees"),
+    False: Cell("✗\N{NO-BREAK SPACE}differs", strong=True),
+    None: Cell("open"),
+}
 
 
 def report_of(experiment: Mapping[str, Any], effort: float) -> Report:
@@ -20,9 +24,10 @@ def report_of(experiment: Mapping[str, Any], effort: float) -> Report:
 
 def report_of_all(experiments: Experiments) -> Report:
     """Which claims hold, and then each experiment."""
+    columns, (first, *others) = _columns(experiments), experiments.values()
     findings = [(name, one) for name, own in experiments.items() for one in own["findings"]]
     rows = [
-        (Cell(one["claim"], name * (len(experiments) > 1)), _VERDICTS[one["agrees"]], one["ours"])
+        (_VERDICTS[one["agrees"]], Cell(f"{name}: " * bool(others) + one["claim"], one["ours"]))
         for name, one in findings
     ]
     verdicts = [one["agrees"] for _, one in findings]
@@ -34,7 +39,6 @@ def report_of_all(experiments: Experiments) -> Report:
     ]
     if differing := dict.fromkeys(one["claim"] for _, one in findings if one["agrees"] is False):
         answer.append(f"They differ, in at least one setting, on this: {'; '.join(differing)}.")
-    columns, (first, *others) = _columns(experiments), experiments.values()
     return Report(
         title="Published experiments, rerun" if others else f"Experiment {first['name']}, rerun",
         context=count(len(experiments), "experiment") if others else first["setting"],
@@ -42,12 +46,17 @@ def report_of_all(experiments: Experiments) -> Report:
         summary=Section(
             "Claims",
             "Brackets give 95% confidence intervals.",
-            Table(("The paper's claim", "Verdict", "Our result"), rows),
+            Table(("Verdict", "The paper's claim, and below it our result"), rows),
             downloads={"curves": columns},
         ),
+        summary_first=True,
         columns=columns,
         details=lambda: [
-            Section(name, own["setting"], panels=list(map(_panel, own["panels"])))
+            Section(
+                f"Experiment {name}",
+                own["setting"] * bool(others),
+                panels=list(map(_panel, own["panels"])),
+            )
             for name, own in experiments.items()
         ],
     )

@@ -10,19 +10,19 @@ import numpy as np
 from nashfleet.core.arrays import Floats
 from nashfleet.core.errors import InputError
 from nashfleet.core.wording import count
+from nashfleet.formats.policies import spell_out
 from nashfleet.formats.recordings import read_recording
 from nashfleet.report import choices, patrol, story
 from nashfleet.report.answers import answer
-from nashfleet.report.document import Report, Section, Table, Tile
+from nashfleet.report.document import Cell, Report, Section, Table, Tile
 from nashfleet.report.panels import Curves
-from nashfleet.report.words import describe, estimate, metric
+from nashfleet.report.words import by_importance, describe, estimate, metric
 
 if TYPE_CHECKING:
     from nashfleet.engine.result import Result
 
-_HEADLINES = ("error_index", "idleness", "detection_time", "covered")
-_HEADLINES += ("value", "gap", "equilibrium", "exploitability", "settled_round")
 _MOST_TILES = 4
+_MOST_NODES = 200
 
 
 def report_of(result: "Result", effort: float, robot: int | str | None = None) -> Report:
@@ -53,17 +53,12 @@ def _report(form: dict[str, Any], tell: Callable[[], story.Story]) -> Report:
     scenario, samples = form["scenario"], _samples(form)
     kind, learner = scenario["game"]["kind"], scenario["learner"]["name"]
     means = {name: estimate(values, name) for name, values in samples.items()}
-    words = {name: (metric(name), mean) for name, mean in means.items()}
-    tiles = [
-        Tile(own.label, own.number(mean.mean), own.interval(mean))
-        for own, mean in (words[name] for name in _HEADLINES if name in words)
-        if not np.isnan(mean.mean)
-    ]
-    rows = [
-        (own.label, own.number(mean.mean), own.interval(mean) or "–", own.meaning)
-        for own, mean in words.values()
-    ]
-    table = Table(("Metric", "Mean", "95% interval", "What it is"), rows)
+    known = [name for name, mean in means.items() if not np.isnan(mean.mean)]
+    texts = {name: metric(name).texts(mean) for name, mean in means.items()}
+    telling = [name for name in by_importance(known) if name != "regret"]
+    tiles = [Tile(metric(name).label, *texts[name]) for name in telling]
+    rows = [(Cell(metric(name).label, metric(name).meaning), *texts[name]) for name in means]
+    table = Table(("Metric", "Mean", "95% interval"), rows)
     columns = {"run": range(scenario["runs"])} | {k: v.tolist() for k, v in samples.items()}
     return Report(
         title=f"{kind.capitalize()} with {learner}",
@@ -94,7 +89,13 @@ def _details(
         return patrol.sections(form, told)
     if "taken" in told:
         return choices.sections(form, told)
-    return [Section("Run by run", panels=[_spread(*item) for item in list(samples.items())[:2]])]
+    spreads = [_spread(name, samples[name]) for name in by_importance(samples)[:2]]
+    sections = [Section("Run by run", panels=spreads)]
+    if "policy" in form:
+        text = "Each robot starts at node 1.0, acts, and follows the arrow for what it observes."
+        listing = spell_out(form["policy"], _MOST_NODES)
+        sections.insert(0, Section("The best policy found", text, listing=listing))
+    return sections
 
 
 def _spread(name: str, values: Floats) -> Curves:

@@ -1,7 +1,7 @@
 """What each metric means, and how its estimates are put into words."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,14 +44,24 @@ class Metric(NamedTuple):
         digits = min(digits, 3) if self.percent else digits
         return figure(self.scale * value, digits).replace("-", "−") + "%" * self.percent
 
-    def interval(self, of: Estimate) -> str:
-        """The two ends of an interval, or nothing if it has no width."""
-        return f"{self.number(of.low)} to {self.number(of.high)}" if of.high > of.low else ""
+    def texts(self, of: Estimate) -> tuple[str, str]:
+        """A mean and its interval, to no more places than the interval can bear."""
+        half = self.scale * (of.high - of.low) / 2
+        if not 1e-6 < half < 1e12:
+            is_tiny = half > 1e-9 * abs(self.scale * of.mean)
+            return self.number(
+                of.mean
+            ), f"{self.number(of.low)} to {self.number(of.high)}" * is_tiny
+        places = max(0, 1 - math.floor(math.log10(half * (3 if self.percent else 1))))
+        mean, low, high = (
+            f"{self.scale * end:z,.{places}f}".replace("-", "−") + "%" * self.percent for end in of
+        )
+        return mean, f"{low} to {high}"
 
     def phrase(self, of: Estimate) -> str:
         """An estimate within a sentence."""
-        interval = self.interval(of)
-        return self.number(of.mean) + f" ({interval})" * bool(interval)
+        mean, interval = self.texts(of)
+        return mean + f" ({interval})" * bool(interval)
 
 
 _METRICS = {
@@ -63,7 +73,7 @@ _METRICS = {
     "equilibrium": Metric("Equilibrium", "runs in which none gains by changing alone", MORE, True),
     "exploitability": Metric("Exploitability", "the most that one gains by changing alone", LESS),
     "settled": Metric("Settled", "runs in which play settled", MORE, True),
-    "settled_round": Metric("Round settled", "the round from which it had", LESS),
+    "settled_round": Metric("Round settled", "the round in which it did, where it did", LESS),
     "switches": Metric("Switches", "how often a robot left a task for another", LESS),
     "message_bytes": Metric("Message bytes", "the mean size of a message on the wire", LESS),
     "error_index": Metric("Error index", "the share of the interest that the team misses", LESS),
@@ -73,12 +83,32 @@ _METRICS = {
     "idleness": Metric("Idleness", "rounds since a cell was last seen, on average", LESS),
     "detection_time": Metric("Detection time", "rounds for which an intruder goes unseen", LESS),
 }
+_TELLING = (
+    "gap",
+    "value",
+    "error_index",
+    "regret",
+    "idleness",
+    "detection_time",
+    "covered",
+    "equilibrium",
+    "settled_round",
+    "exploitability",
+)
+_SAME_AS = {"reward": "value", "potential": "error_index", "settled": "equilibrium"}
 _FLAGS = ("equilibrium", "settled")
 
 
 def metric(name: str) -> Metric:
     """A metric by its name in results. That of a user's own game is called as it is."""
     return _METRICS.get(name, Metric(name))
+
+
+def by_importance(names: Iterable[str]) -> list[str]:
+    """Metrics with the most telling first, and without those that say the same as another."""
+    given = list(names)
+    own = [name for name in given if _SAME_AS.get(name) not in given]
+    return sorted(own, key=lambda name: (*_TELLING, name).index(name))
 
 
 def estimate(values: ArrayLike, name: str = "") -> Estimate:

@@ -39,7 +39,7 @@ function drawBoard(frame) {
 
 function entryOf(entry) {
   if (entry.shades) {
-    const most = Math.max(...entry.shades);
+    const most = Math.max(...entry.shades, 2 / entry.shades.length); // equal weights stand halfway
     const stem = (weight, model) => {
       const title = `model ${model + 1}: ${weight}`;
       return element("i", { title, style: `height: ${(100 * weight) / most}%` });

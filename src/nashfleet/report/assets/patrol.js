@@ -132,7 +132,8 @@ function drawScaleBar({ cells, label: text }) {
   label(text, left + cells / 2, y);
 }
 
-function draw(frame, fraction) {
+function draw(frame, elapsed) {
+  const fraction = data.trail ? elapsed : 0; // where a trail would cut through walls, so would a glide
   const { walls, fixed, idleness } = layers[(shown.layer ?? -1) + 1];
   const eachRobot = (action) => data.robots.forEach((_, robot) => action(robot, frame, fraction));
   pen.fillStyle = colour("paper");
@@ -143,7 +144,6 @@ function draw(frame, fraction) {
   pen.drawImage(walls, 0, 0, columns, rows);
   if (shown.trails) eachRobot(drawTrail);
   eachRobot(drawRobot);
-  if (shown.intruders) peaksIn(frame).forEach(drawIntruder);
   drawScaleBar(data.scaleBar);
   if (shown.names) {
     eachRobot((robot) => {
@@ -151,6 +151,7 @@ function draw(frame, fraction) {
       label(data.robots[robot], x, y - markRadius());
     });
   }
+  if (shown.intruders) peaksIn(frame).forEach(drawIntruder);
 }
 
 function readForm() {

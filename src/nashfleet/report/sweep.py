@@ -1,0 +1,197 @@
+"""The report of a sweep, from the table that it wrote."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import parquet
+
+from nashfleet.core.errors import InputError
+from nashfleet.core.wording import count
+from nashfleet.report.document import Cell, Report, Section, Table
+from nashfleet.report.palette import SERIES
+from nashfleet.report.panels import Curves, Grid, Panel
+from nashfleet.report.words import by_importance, estimate, metric
+from nashfleet.studies.claims import Estimate
+
+Setting = Mapping[str, Any]
+
+_MOST_METRICS = 4
+_MOST_ROWS = 20
+
+
+def report_of(answer: Mapping[str, Any], effort: float) -> Report:
+    """Of the answer that `sweep` gave."""
+    return read(Path(answer["file"]))
+
+
+def read(path: Path) -> Report:
+    """Of a sweep's `results.parquet`."""
+    try:
+        with path.open("rb") as file:
+            table = parquet.read_table(file)
+        about = json.loads(table.schema.metadata[b"nashfleet"])
+    except (pa.ArrowException, KeyError, TypeError, ValueError):
+        raise InputError(f"{path}: expected the table that a sweep wrote") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror or error}") from None
+    if not table.num_rows:
+        raise InputError(f"{path}: has no results to report")
+    study = _Study(table.to_pandas(), list(about["vary"]), about["metrics"])
+    columns = {name: study.runs[name].to_numpy() for name in study.runs}
+    text = f"The best {_MOST_ROWS}. " * (len(study.ranking) > _MOST_ROWS)
+    return Report(
+        title=f"Sweep of {', '.join(study.keys)}",
+        context=f"{count(len(study.ranking), 'setting')} · {count(table.num_rows, 'run')} in all",
+        answer=list(_answer(study)),
+        summary=Section(
+            "Settings, best first",
+            f"{text}Means, with 95% intervals.",
+            _table(study),
+            downloads={"runs": columns},
+        ),
+        columns=columns,
+        details=lambda: list(_sections(study)),
+        settings={"scenario": about["scenario"], "set": about["changes"], "vary": about["vary"]},
+    )
+
+
+@dataclass(frozen=True)
+class _Study:
+    runs: Any  # a data frame, with a row per setting and run
+    keys: list[str]
+    all_metrics: list[str]
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        """Those that the settings make a difference to. The first decides which is best."""
+        known = [name for name in self.all_metrics if self.runs[name].notna().any()]
+        means = self._groups[known].mean()
+        varying = [name for name in known if means[name].nunique() > 1]
+        return by_importance(varying or known)[:_MOST_METRICS]
+
+    @cached_property
+    def ranking(self) -> list[dict[str, Any]]:
+        """Every setting, best first."""
+        lead = self.metrics[0]
+        scores = -(metric(lead).better or 1) * self._groups[lead].mean()
+        return list(scores.sort_values(kind="stable").index.to_frame().to_dict("records"))
+
+    def values(self, key: str) -> list[Any]:
+        """Those that a key was given: numbers in order, and words as they came."""
+        found = list(self.runs[key].unique().tolist())
+        return sorted(found) if self.is_numeric(key) else found
+
+    def is_numeric(self, key: str) -> bool:
+        return bool(self.runs[key].dtype.kind in "if")
+
+    def estimate(self, name: str, setting: Setting) -> Estimate:
+        """Of a metric. A setting that failed has NaN."""
+        values = tuple(setting[key] for key in self.keys)
+        rows = self._groups.indices.get(values if len(values) > 1 else values[0], [])
+        return estimate(self.runs[name].to_numpy()[rows], name)
+
+    def along(self, name: str, key: str, others: Setting) -> Any:
+        """`[value, estimate]` of a metric, as charts show it."""
+        each = [self.estimate(name, {**others, key: value}) for value in self.values(key)]
+        return metric(name).scale * np.array(each)
+
+    @cached_property
+    def _groups(self) -> pd.api.typing.DataFrameGroupBy:
+        return self.runs.groupby(self.keys, sort=False)
+
+
+def _answer(study: _Study) -> Iterator[str]:
+    lead = study.metrics[0]
+    own, known = metric(lead), study.runs.dropna(subset=lead)
+    ranked = study.ranking[: known.groupby(study.keys).ngroups]
+    best, worst = (study.estimate(lead, ranked[n]) for n in (0, -1))
+    result = f"a mean {own.label.lower()} of {own.phrase(best)}"
+    if best.mean == worst.mean:
+        yield f"Every setting gives {result}."
+        return
+    good, bad = ("best", "worst") if own.better else ("highest", "lowest")
+    yield f"The {good} of {len(study.ranking):,} settings is {_label(ranked[0])}, with {result}."
+    second = study.estimate(lead, ranked[1])
+    if max(best.low, second.low) <= min(best.high, second.high):
+        yield f"That interval overlaps the one of the next, {_label(ranked[1])}."
+    yield f"The {bad} is {_label(ranked[-1])}, with {own.phrase(worst)}."
+    if len(study.keys) > 1:
+        effects = {key: known.groupby(key)[lead].mean() for key in study.keys}
+        key, means = max(effects.items(), key=lambda pair: np.ptp(pair[1].to_numpy()))
+        span = f"{own.number(means.min(), 3)} to {own.number(means.max(), 3)}"
+        yield f"{key} matters most: averaged over the rest, its values give {span}."
+
+
+def _sections(study: _Study) -> Iterator[Section]:
+    """Charts cut the grid through its best setting."""
+    varied = [key for key in study.keys if len(study.values(key)) > 1] or study.keys
+    order = sorted(varied, key=lambda key: (not study.is_numeric(key), -len(study.values(key))))
+    across, *others = order
+    by = others.pop() if others else None
+    panels: list[Panel] = []
+    for name in study.metrics:
+        panels += [
+            _curves(study, name, across, by),
+            *([_grid(study, name, across, by)] if by else []),
+        ]
+    held = _label({key: study.ranking[0][key] for key in others})
+    text = "Means, with 95% intervals." + f" The rest is as in the best setting: {held}." * bool(
+        held
+    )
+    yield Section(f"Against {across}" + f" and {by}" * bool(by), text, panels=panels)
+    if others:
+        panels = [_curves(study, study.metrics[0], key, None) for key in others]
+        text = "Each varies alone, with the rest as in the best setting."
+        yield Section("Against the other keys", text, panels=panels)
+
+
+def _curves(study: _Study, name: str, across: str, by: str | None) -> Curves:
+    own, best, x = metric(name), study.ranking[0], study.values(across)
+    cuts: dict[str, Setting] = {"": best}
+    if by:  # no more curves than there are colours
+        values = study.values(by)
+        chosen = np.unique(np.linspace(0, len(values) - 1, len(SERIES) - 1).round().astype(int))
+        name_of = (lambda value: _label({by: value})) if study.is_numeric(by) else _text
+        cuts = {name_of(values[n]): {**best, by: values[n]} for n in chosen}
+    curves = {label: study.along(name, across, cut) for label, cut in cuts.items()}
+    if not study.is_numeric(across):
+        return Curves(own.title, across, own.axis, list(map(_text, x)), curves)
+    is_geometric = len(x) > 2 and x[0] > 0 and x[-1] / x[0] > 10 and x[-1] > 3.5 * np.median(x)
+    return Curves(own.title, across, own.axis, x, curves, log_x=bool(is_geometric))
+
+
+def _grid(study: _Study, name: str, across: str, by: str) -> Grid:
+    x, y = study.values(across), study.values(by)
+    rows = np.array([study.along(name, across, {**study.ranking[0], by: value}) for value in y])
+    title = metric(name).axis.capitalize()
+    return Grid(title, across, by, list(map(_text, x)), list(map(_text, y)), rows)
+
+
+def _table(study: _Study) -> Table:
+    rows: list[list[str | Cell]] = [
+        [
+            *map(_text, setting.values()),
+            *(Cell(*metric(name).texts(study.estimate(name, setting))) for name in study.metrics),
+        ]
+        for setting in study.ranking[:_MOST_ROWS]
+    ]
+    return Table([*study.keys, *(metric(name).label for name in study.metrics)], rows)
+
+
+def _label(setting: Setting) -> str:
+    return " and ".join(
+        f"{key}\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{_text(at)}" for key, at in setting.items()
+    )
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return value if isinstance(value, str) else json.dumps(value)
