@@ -112,7 +112,7 @@ def _grid(axes: Axes, panel: Grid) -> None:
     for row, column in np.argwhere(np.isfinite(mean)):
         value, half = mean[row, column], (high - low)[row, column] / 2
         text = figure(value, 3) + (f"\n±{figure(half, 2)}" if half > 0 else "")
-        colour = "white" if image.norm(value) > 0.55 else COLOURS["ink"]
+        colour = "white" if np.greater(image.norm(value), 0.55) else COLOURS["ink"]
         size = 9 if max(mean.shape) <= 5 else 6.5
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=size, color=colour)
 

@@ -97,11 +97,11 @@ def _differences(form: dict[str, Any], samples: Samples, ranked: list[str]) -> S
         less = f"{own.label.lower()} less the first learner's" + ", points" * own.percent
         panels += [
             Curves(own.title, "", own.axis, list(each), {"": means}),
-            Curves(
-                f"{own.label}, less that of {baseline}", "", own.axis, others, gains, levels={"": 0}
-            ),
+            Curves("Paired difference", "", less, list(each), gains, levels={"": 0}),
         ]
-    rows = [[metric(n).label, *(_difference(n, one) for one in paired[n])] for n in ranked]
+    rows: list[list[str | Cell]] = [
+        [metric(n).label, *(_difference(n, one) for one in paired[n])] for n in ranked
+    ]
     text = (
         f"Each learner less {baseline}, taken run by run, with 95% intervals. "
         "A difference is in bold where its interval leaves out 0."

@@ -17,6 +17,10 @@ from nashfleet.report.panels import Curves, Panel
 _WIDTH, _HEIGHT = 4.5, 3.3  # of a panel, in inches
 _ACROSS = 3
 
+# Text stays text, in fonts that journals accept, and the same result gives the same bytes.
+_SAVING = {"svg.fonttype": "none", "pdf.fonttype": 42, "svg.hashsalt": "nashfleet"}
+_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
 
 class _Figure(Figure):
     def _repr_png_(self) -> bytes:
@@ -74,11 +78,7 @@ def _height(panel: Panel) -> float:
 
 
 def _write(figure: Figure, file: BinaryIO, format: str, dpi: int) -> None:
-    # Text stays text: journals refuse Type 3 fonts, and a browser has letters that ours lacks.
-    with (
-        matplotlib.rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}),
-        warnings.catch_warnings(),
-    ):
-        if format == "svg":
+    with matplotlib.rc_context(_SAVING), warnings.catch_warnings():  # type: ignore[arg-type]
+        if format == "svg":  # whatever shows it will have the letters that our font lacks
             warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(file, format=format, dpi=dpi)
+        figure.savefig(file, format=format, dpi=dpi, metadata=_UNDATED.get(format))

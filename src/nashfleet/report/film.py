@@ -41,7 +41,7 @@ def save_film(path: Path, replay: Replay, first: int, last: int | None, layer: i
 
 def _write_gif(file: BinaryIO, paint: Paint, frames: Sequence[int], rate: int) -> None:
     """With one palette and no dither, a frame costs only the pixels that changed."""
-    samples = [paint(frame) for frame in frames[:: -(-len(frames) // _SAMPLES)]]
+    samples = [np.asarray(paint(frame)) for frame in frames[:: -(-len(frames) // _SAMPLES)]]
     palette = Image.fromarray(np.vstack(samples)).quantize(
         _COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=1
     )

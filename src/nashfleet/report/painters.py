@@ -44,8 +44,8 @@ class PatrolPainter:
         pen = ImageDraw.Draw(picture, "RGBA")
         for trail in self.points[:, max(0, frame - self.trail) : frame + 1]:
             pen.line(trail.ravel().tolist(), COLOURS["robot"] + "70", 3 * _FINE // 2, "curve")
-        for point, cell in zip(self.points[:, frame], self.story["cells"][:, frame], strict=True):
-            _robot(pen, *point, self.radius, self.layer in (None, cell[2]))
+        for (x, y), cell in zip(self.points[:, frame], self.story["cells"][:, frame], strict=True):
+            _robot(pen, x, y, self.radius, self.layer in (None, cell[2]))
         for row, column, layer in peaks:
             x, y = (column + 0.5) * self.cell, (row + 0.5) * self.cell
             _intruder(pen, x, y, self.radius, self.layer in (None, layer))
@@ -105,7 +105,7 @@ class ChoicePainter:
         story, taken = self.story, self.story["taken"]
         caption = f"round {story['rounds'][frame]:,} · {self.captions[frame]}".rstrip(" ·")
         sheet, pen = _sheet(self.height, caption)
-        for robot in np.flatnonzero(taken[frame] != IDLE):
+        for robot in np.flatnonzero(taken[frame] != IDLE).tolist():
             moved = taken[frame, robot] != taken[max(frame - 1, 0), robot]
             colour, width = (COLOURS["intruder"], 3) if moved else (COLOURS["robot"] + "A0", 1.5)
             ends = self._place(0, robot), self._place(1, taken[frame, robot])

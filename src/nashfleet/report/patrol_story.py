@@ -73,7 +73,7 @@ def _idleness(site: Site, history: Actions) -> Floats:
         seen = np.zeros(len(ages), np.int64)
         compiled(_add_ages, site, states, seen, ages)(site, states, seen, ages)
         ages += (rounds - seen) * (rounds - seen + 1.0) / 2
-    return ages / (rounds * len(history))
+    return ages / float(rounds * len(history))
 
 
 def _add_ages(site: Site, states: Actions, seen: Ints, ages: Floats) -> None:

@@ -40,7 +40,7 @@ def instance_of(scenario: Scenario, run: int) -> Any:
 def evenly(last: int, most: int) -> Ints:
     """At most so many rounds, equally far apart but for the `last`, which is among them."""
     stride = -(-last // most)
-    return np.r_[np.arange(stride, last, stride), last]
+    return np.append(np.arange(stride, last, stride), last)
 
 
 def _retrace(

@@ -1,5 +1,6 @@
 """The pictures of a map that a replay is made of, one pixel to a cell. Page and film share them."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -71,10 +72,10 @@ class Scenery:
         """A round length of about a fifth of the map's width: its `cells` and its `label`."""
         frame = self.story["frame"]
         most = max(self.shape[1] / 5, 1) * frame["cell"]
-        decade = 10 ** np.floor(np.log10(most))
+        decade = 10 ** math.floor(math.log10(most))
         length = max(step * decade for step in (1, 2, 5) if step * decade <= most)
         unit = "m" if frame["metric"] else "cell" + "s" * (length != 1)
-        return {"cells": float(length / frame["cell"]), "label": f"{length:,g} {unit}"}
+        return {"cells": length / frame["cell"], "label": f"{length:,g} {unit}"}
 
     @cached_property
     def _opacity(self) -> float:

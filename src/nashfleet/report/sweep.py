@@ -158,8 +158,8 @@ def _curves(study: _Study, name: str, across: str, by: str | None) -> Curves:
     if by:  # no more curves than there are colours
         values = study.values(by)
         chosen = np.unique(np.linspace(0, len(values) - 1, len(SERIES) - 1).round().astype(int))
-        name_of = (lambda value: _label({by: value})) if study.is_numeric(by) else _text
-        cuts = {name_of(values[n]): {**best, by: values[n]} for n in chosen}
+        key = f"{by} = " * study.is_numeric(by)
+        cuts = {key + _text(values[n]): {**best, by: values[n]} for n in chosen}
     curves = {label: study.along(name, across, cut) for label, cut in cuts.items()}
     if not study.is_numeric(across):
         return Curves(own.title, across, own.axis, list(map(_text, x)), curves)

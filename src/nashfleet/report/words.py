@@ -122,7 +122,7 @@ def estimate(values: ArrayLike, name: str = "") -> Estimate:
 
 def band(values: Floats, name: str = "") -> Floats:
     """From `[run, point]`, the `[point, estimate]` that a chart of the metric shows."""
-    return metric(name).scale * np.array([estimate(runs, name) for runs in values.T])
+    return np.array([estimate(runs, name) for runs in values.T]) * float(metric(name).scale)
 
 
 def describe(scenario: Mapping[str, Any]) -> str:
@@ -148,6 +148,6 @@ def runs_behind(traced: int, runs: int) -> str:
 
 def thinning(scenario: Mapping[str, Any], rounds: Sequence[int]) -> str:
     """Which run a replay shows, and whether it leaves rounds out."""
-    played, shown = scenario["rounds"], sum(round > 0 for round in rounds)
-    text = f"The first of {scenario['runs']:,} runs. " * (scenario["runs"] > 1)
+    played, shown = int(scenario["rounds"]), sum(round > 0 for round in rounds)
+    text: str = f"The first of {scenario['runs']:,} runs. " * (scenario["runs"] > 1)
     return text + f"Thinned: it shows {shown:,} of the {played:,} rounds." * (shown < played)

@@ -1,0 +1,139 @@
+"""What a report says is what happened."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import nashfleet as nf
+from nashfleet.report import patrol_story
+from nashfleet.report.telling import tell
+from nashfleet.report.words import estimate, metric
+from tests import reported
+from tests.reported import NAMES, SUCCESS, TASKS, VALUES
+
+
+def value(actions):
+    undone = [np.prod(1 - SUCCESS[actions == task, task]) for task in range(len(TASKS))]
+    return VALUES @ (1 - np.array(undone))
+
+
+@pytest.mark.parametrize("made", [reported.patrol, reported.dive])
+def test_a_patrols_curves_and_heat_map_add_up_to_its_metrics(made):
+    result, story = made(), tell(made())
+    lengths = np.diff(story["points"], prepend=0)
+    present = (result.recording["peaks"][:, 1:, :, 0] >= 0).any(axis=2)
+    counted = np.add.reduceat(present, story["points"] - lengths, axis=1, dtype=int)
+    errors = np.nansum(story["error_index"] * counted, axis=1) / counted.sum(axis=1)
+    np.testing.assert_allclose(errors, result.metrics["error_index"])
+    np.testing.assert_array_equal(np.isnan(story["error_index"]), counted == 0)
+    np.testing.assert_allclose(
+        np.average(story["idleness"], 1, lengths), result.metrics["idleness"]
+    )
+    np.testing.assert_array_equal(story["covered"][:, -1], result.metrics["covered"])
+    assert np.nanmean(story["cell_idleness"]) == pytest.approx(
+        result.metrics["idleness"].mean(), 1e-5
+    )
+
+
+@pytest.mark.parametrize("made", [reported.patrol, reported.dive])
+def test_a_replay_has_the_places_and_the_footprints_of_the_game(made):
+    result, story = made(), tell(made())
+    game, recording = result.scenario.game, result.recording
+    places = (story["cells"] + story["drift"] / 100).swapaxes(0, 1)[..., : game.free.ndim]
+    np.testing.assert_allclose(places, recording.get("places", recording["cells"])[0], atol=0.006)
+    for robot, frame in np.ndindex(story["views"].shape):
+        here, view, sight = (
+            result.history[0, frame, robot],
+            story["views"][robot, frame],
+            game.site.sight,
+        )
+        strips = story["strips"][slice(*story["first_strips"][view : view + 2])]
+        drawn = [
+            np.ravel_multi_index((row, column + n, layer), story["free"].shape)
+            for row, column, layer, length in strips + np.r_[story["cells"][robot, frame], 0]
+            for n in range(length)
+        ]
+        assert sorted(drawn) == sorted(sight.cell(here, entry) for entry in sight.entries(here, 0))
+
+
+@pytest.mark.parametrize(("limit", "most"), [("_MOST_MARKS", 500), ("_MOST_IN_VIEWS", 600)])
+def test_a_replay_that_is_too_large_is_thinned_and_says_so(monkeypatch, limit, most):
+    assert "Thinned" not in reported.patrol().report(effort=0).sections[0].text
+    monkeypatch.setattr(patrol_story, limit, most)
+    section = reported.patrol().report(effort=0).sections[0]
+    rounds, cells = section.replay.rounds, section.replay.story["cells"]
+    assert f"Thinned: it shows {len(rounds) - 1} of the 450 rounds" in section.text
+    assert (rounds[0], rounds[-1]) == (0, 450)
+    expected = reported.patrol().recording["cells"][0, rounds]
+    np.testing.assert_array_equal(cells.swapaxes(0, 1)[..., :2], expected)
+
+
+def test_an_assignment_is_valued_round_by_round_though_it_was_not_recorded():
+    result, story = reported.assignment(), tell(reported.assignment())
+    np.testing.assert_array_equal(story["taken"][-1], result.actions[0])
+    np.testing.assert_allclose(story["value"][0], [value(taken) for taken in story["taken"]])
+    np.testing.assert_allclose(story["value"][:, -1], result.metrics["value"])
+
+
+def test_a_card_gives_what_each_task_adds_and_what_the_robot_expected_of_it():
+    result, robot = reported.assignment(), 2
+    story, beliefs = tell(result, NAMES[robot]), result.beliefs(robot)
+    assert story["minds"][0]["robot"] == robot
+    each = zip(story["minds"][0]["cards"], story["taken"], beliefs["chances"], strict=True)
+    for card, taken, chances in each:
+        options = card["tables"][0]
+        hopes = VALUES * SUCCESS[robot] * (1 - chances * np.delete(SUCCESS, robot, 0)).prod(axis=0)
+        for name, expected, adds in options["rows"]:
+            task, mine = TASKS.index(name), np.arange(len(NAMES)) == robot
+            gain = value(np.where(mine, task, taken)) - value(np.where(mine, -1, taken))
+            assert [float(expected["text"]), float(adds["text"])] == pytest.approx(
+                [hopes[task], gain], 0.01
+            )
+        assert options["rows"][options["chosen"]][0] == TASKS[taken[robot]]
+        assert ("adds the most" in card["why"]) == (hopes.argmax() == taken[robot])
+
+
+def test_a_simulation_never_stands_in_for_a_run_that_went_otherwise():
+    result = reported.assignment()
+    other = dataclasses.replace(result, actions=(result.actions + 1) % len(TASKS))
+    assert tell(other) == {}
+    recorded = nf.run(result.scenario, record=True)
+    recorded.history[0, 3] = (recorded.history[0, 3] + 1) % len(TASKS)
+    story = tell(recorded)
+    assert "went otherwise" in story["no_beliefs"]
+    assert story["minds"][0]["cards"][0]["tables"][0]["headings"] == ["Task", "It adds"]
+
+
+def test_a_game_of_tables_ends_where_its_metrics_do():
+    result, story = reported.table(), tell(reported.table())
+    np.testing.assert_allclose(story["exploitability"][:, -1], result.metrics["exploitability"])
+    np.testing.assert_array_equal(story["taken"], result.history[0, story["rounds"]])
+    assert "mixed equilibrium" in result.report().answer[0]
+
+
+def test_a_comparison_names_a_winner_only_if_the_paired_test_does():
+    compared = reported.comparison()
+    moving, stuck = (result.metrics["value"] for result in compared.results.values())
+    assert stats.ttest_rel(moving, stuck, alternative="greater").pvalue < 0.01
+    assert compared.report().answer[0].startswith("mmaf:models=3 does best")
+    twins = nf.compare(reported.assignment().scenario, [nf.MMAF(models=n) for n in (3, 4)], runs=30)
+    assert (
+        not stats.ttest_rel(*(one.metrics["value"] for one in twins.results.values())).pvalue < 0.05
+    )
+    assert "does best" not in twins.report().answer[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "texts"),
+    [
+        ("value", [1.0, 2.0, 3.0, np.nan], ("2.0", "−0.5 to 4.5")),
+        ("value", [1234.5678], ("1,235", "")),
+        ("value", [0.1] * 3, ("0.1", "")),
+        ("value", [np.nan], ("–", "")),
+        ("equilibrium", [1.0] * 10, ("100%", "72% to 100%")),
+    ],
+)
+def test_estimates_are_worded_as_precisely_as_they_are_known(name, values, texts):
+    assert metric(name).texts(estimate(values, name)) == texts
