@@ -27,9 +27,10 @@ _FRAME_RATE = """() => new Promise((done) => {
 
 
 def _patrol(rounds, **settings):
+    """Robots that walk at random, whose tracks compress the worst."""
     blocks = np.random.default_rng(0).random((32, 32)) < 0.27
     game = nf.Patrol(~np.kron(blocks, np.ones((8, 8), bool)), robots=20, **settings)
-    return nf.run(game, "t-dhsl", rounds=rounds, seed=1, record=True)
+    return nf.run(game, "random", rounds=rounds, seed=1, record=True)
 
 
 def _least(work):

@@ -70,7 +70,7 @@ def test_names_stay_text_in_figures(write):
     panels = [
         Curves("$x$", "$", "$y^$", [1, 2, 3, 4], dict.fromkeys(names, flat), log_x=True),
         Curves("", "", "", names, {"": flat}),
-        Grid("", "", "", names, names, np.ones((4, 4, 3))),
+        Grid("", "", "", names, names, np.ones((4, 4, 3)), [[("1", "")] * 4] * 4),
     ]
     save_figure(figure_of(panels), Path("names.svg"))
     texts = list(ElementTree.parse("names.svg").getroot().itertext())

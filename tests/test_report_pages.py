@@ -115,6 +115,14 @@ def test_a_patrol_shows_the_recorded_round_and_what_is_ticked(visit):
     }
 
 
+def test_on_a_large_map_the_view_can_follow_a_robot(visit):
+    game = nf.Patrol([100, 150], robots=[[5, 5], [40, 90]], interest={"sigma": 0.1})
+    tab = visit(nf.run(game, "dhsl", rounds=3).report(effort=0).html())
+    assert tuple(tab.evaluate(COLOUR_AT, [0.5, 0.5])) == rgb("paper")
+    tab.select_option("[name=follow]", "1")
+    assert tuple(tab.evaluate(COLOUR_AT, [0.5, 0.5])) == rgb("robot")
+
+
 def test_the_layer_picker_shows_one_layer(visit):
     tab, walls = visit(reported.dive().report(effort=0).html()), []
     for layer in ("", "1", "2"):

@@ -42,9 +42,10 @@ def _patrol(form: dict[str, Any], means: Means) -> Iterator[str]:
     team, error = count(len(form["robots"]), "robot"), means["error_index"].mean
     if math.isnan(error):
         yield f"There was never anything of interest for the team of {team} to see."
+    elif error > 1:
+        yield f"A team of {team} spends more on energy than the interest that it sees is worth."
     else:
-        # What robots spend on energy is taken off what they see.
-        net = ", net of their costs" * bool(form["scenario"]["game"].get("cost"))
+        net = ", net of its costs" * bool(form["scenario"]["game"].get("cost"))
         yield f"A team of {team} keeps {_percent(1 - error)} of the interest in view{net}."
     if (floor := form.get("floor")) and floor["mean"] is not None:
         best = {"exact": "would keep", "bound": "could keep no more than"}

@@ -19,7 +19,7 @@ from nashfleet.report.panels import Curves, Grid, Heat, Panel
 _MARKERS = "os^vDP"
 _DASHES = ("-", (0, (5, 1.5)), (0, (1.5, 1.2)), (0, (5, 1.2, 1.5, 1.2)))
 _MOST_MARKERS = 25  # along one curve; one with more points has a dash of its own instead
-_MOST_NUMBERED = 8  # cells along a side of a grid whose numbers are written out
+_MOST_NUMBERED = 7  # cells along a side of a grid whose numbers are written out
 _GUIDE: dict[str, Any] = {"color": COLOURS["ink"], "linewidth": 1}
 
 
@@ -109,12 +109,14 @@ def _grid(axes: Axes, panel: Grid) -> None:
             axes, image, f"intervals up to ± {figure(np.nan_to_num(high - low).max() / 2, 2)}"
         )
         return
+    size = 9 if len(panel.x) <= 5 else 7
     for row, column in np.argwhere(np.isfinite(mean)):
-        value, half = mean[row, column], (high - low)[row, column] / 2
-        text = figure(value, 3) + (f"\n±{figure(half, 2)}" if half > 0 else "")
-        colour = "white" if np.greater(image.norm(value), 0.55) else COLOURS["ink"]
-        size = 9 if max(mean.shape) <= 5 else 6.5
-        axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=size, color=colour)
+        colour = "white" if np.greater(image.norm(mean[row, column]), 0.55) else COLOURS["ink"]
+        text, interval = panel.texts[row][column]
+        place = column + 0.5, row + 0.55
+        style: dict[str, Any] = {"ha": "center", "color": colour}
+        axes.text(*place, text, va="bottom", size=size, weight="bold", **style)
+        axes.text(*place, interval.replace(" ", "\n", 1), va="top", size=size - 2, **style)
 
 
 def _heat(axes: Axes, panel: Heat) -> None:
@@ -122,12 +124,12 @@ def _heat(axes: Axes, panel: Heat) -> None:
     image = axes.imshow(
         panel.values, colours, idleness_scale(panel.values), interpolation="nearest"
     )
-    axes.set(xticks=[], yticks=[], anchor="NW")
+    axes.set(xticks=[], yticks=[])
     _colour_bar(axes, image, panel.unit)
 
 
 def _colour_bar(axes: Axes, image: Any, label: str) -> None:
-    bar = axes.figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)))
+    bar = axes.figure.colorbar(image, ax=axes, pad=0.03)
     bar.ax.spines[:].set_visible(False)
     bar.ax.tick_params(length=0, labelsize=9, labelcolor=COLOURS["faint"])
     bar.ax.yaxis.set_major_locator(ticker.MaxNLocator(4))

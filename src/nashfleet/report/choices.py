@@ -80,7 +80,8 @@ def _curves(form: dict[str, Any], story: Story) -> Iterator[Curves]:
     if optimum := form.get("optimum"):
         name = "optimum" if optimum["kind"] == "exact" else "bound on the optimum"
         levels[name] = float(np.mean(optimum["values"][: len(story["value"])]))
-    for name in ("value", "equilibrium") if "value" in story else ("equilibrium", "exploitability"):
+    telling = ["value"] * ("value" in story) + ["equilibrium"] * bool(story["equilibrium"].any())
+    for name in [*telling, "exploitability"][:2]:
         yield Curves(
             metric(name).title,
             "round",

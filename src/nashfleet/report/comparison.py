@@ -9,7 +9,7 @@ from nashfleet.core.arrays import Floats
 from nashfleet.core.wording import figure
 from nashfleet.report.document import Cell, Columns, Report, Section, Table
 from nashfleet.report.panels import Curves
-from nashfleet.report.words import by_importance, describe, estimate, metric
+from nashfleet.report.words import by_importance, describe, estimate, game_name, metric
 from nashfleet.studies.claims import Estimate
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def report_of(comparison: "Comparison", effort: float) -> Report:
     ranked = by_importance(varying)
     columns = _columns(samples, list(learners), scenario["runs"])
     return Report(
-        title=f"{scenario['game']['kind'].capitalize()} with {len(learners)} learners",
+        title=f"{game_name(scenario['game']['kind'])} with {len(learners)} learners",
         context=describe(scenario),
         answer=list(_answer(ranked, samples)),
         summary=Section(

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from nashfleet.formats.files import written_whole
 from nashfleet.report.charts import draw, plain
 from nashfleet.report.palette import COLOURS
-from nashfleet.report.panels import Curves, Panel
+from nashfleet.report.panels import Curves, Grid, Heat, Panel
 
 _WIDTH, _HEIGHT = 4.5, 3.3  # of a panel, in inches
 _ACROSS = 3
@@ -69,8 +69,10 @@ def for_page(panel: Panel) -> Drawn:
 
 
 def _height(panel: Panel) -> float:
-    if not isinstance(panel, Curves):
+    if isinstance(panel, Heat):
         return _HEIGHT
+    if isinstance(panel, Grid):
+        return min(max(_HEIGHT, 0.9 + 0.5 * len(panel.y)), _WIDTH)
     legend = 0.2 * max(len(panel.curves) - 4, 0)
     if not isinstance(panel.x[0], str):
         return _HEIGHT + legend

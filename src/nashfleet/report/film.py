@@ -70,8 +70,8 @@ def _write_mp4(file: BinaryIO, paint: Paint, frames: Sequence[int], rate: int) -
 
     with av.open(file, "w", format="mp4") as film:
         stream = film.add_stream("h264", rate=rate)
-        stream.width, stream.height = paint(frames[0]).size
-        stream.pix_fmt = "yuv420p"  # the one that every player knows
+        stream.cctx.width, stream.cctx.height = paint(frames[0]).size
+        stream.cctx.pix_fmt = "yuv420p"  # the one that every player knows
         for frame in frames:
             film.mux(stream.encode(av.VideoFrame.from_image(paint(frame))))
         film.mux(stream.encode())

@@ -106,7 +106,10 @@ def _choices(
         shown = sorted({now, *others[: _MOST_TASKS_SHOWN - 1]}, key=lambda task: -guide[task])
         top = max(max(column[task] for column in worth.values() for task in shown), 1e-300)
         rows = [
-            [names[task], *(_bar(figure(own[task], 3), own[task] / top) for own in worth.values())]
+            [
+                names[task],
+                *(_bar(_beside(own[task], top), own[task] / top) for own in worth.values()),
+            ]
             for task in shown
         ]
         caption = "What each task adds to the team's value"
@@ -127,7 +130,7 @@ def _move(before: int, now: int, names: Sequence[str]) -> str:
 
 
 def _reason(own: float, best: float, rival: str, by_beliefs: bool) -> str:
-    here, there = figure(own, 3), figure(best, 3)
+    here, there = (_beside(amount, max(abs(own), abs(best))) for amount in (own, best))
     if own >= best - 1e-9 * abs(best):
         basis = "By its beliefs" if by_beliefs else "As things stand"
         return f"{basis} that adds the most: {here}, against {there} for {rival}."
@@ -189,6 +192,11 @@ def _belief_tables(beliefs: dict[str, Any], frame: int, last_action: int) -> Ite
         pairs = zip(beliefs["types"], beliefs["type_weights"][frame], strict=True)
         rows = [[name, _chance(weight)] for name, weight in pairs]
         yield {"caption": "Who it took them to be", "headings": ["Type", "Chance"], "rows": rows}
+
+
+def _beside(amount: float, largest: float) -> str:
+    """What is nothing beside the largest amount is written as 0."""
+    return figure(amount, 3) if abs(amount) > 1e-4 * largest else "0"
 
 
 def _chance(share: float) -> dict[str, Any]:

@@ -34,6 +34,7 @@ class Grid:
     x: Sequence[str]
     y: Sequence[str]
     estimates: Floats  # [y, x, estimate]
+    texts: Sequence[Sequence[tuple[str, str]]]  # [y][x]: the mean and the interval in words
 
 
 @dataclass(frozen=True)

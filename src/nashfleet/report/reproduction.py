@@ -11,8 +11,8 @@ from nashfleet.studies.claims import Estimate
 Experiments = Mapping[str, Mapping[str, Any]]  # by name, as `reproduce` gives them
 
 _VERDICTS = {
-    True: Cell("✓\N{NO-BREAK SPACE}agrees"),
-    False: Cell("✗\N{NO-BREAK SPACE}differs", strong=True),
+    True: Cell("✓ agrees"),
+    False: Cell("✗ differs", strong=True),
     None: Cell("open"),
 }
 

@@ -16,13 +16,14 @@ from nashfleet.report import choices, patrol, story
 from nashfleet.report.answers import answer
 from nashfleet.report.document import Cell, Report, Section, Table, Tile
 from nashfleet.report.panels import Curves
-from nashfleet.report.words import by_importance, describe, estimate, metric
+from nashfleet.report.words import by_importance, describe, estimate, game_name, metric
 
 if TYPE_CHECKING:
     from nashfleet.engine.result import Result
 
 _MOST_TILES = 4
 _MOST_NODES = 200
+_MOST_NAMED = 10
 
 
 def report_of(result: "Result", effort: float, robot: int | str | None = None) -> Report:
@@ -58,10 +59,11 @@ def _report(form: dict[str, Any], tell: Callable[[], story.Story]) -> Report:
     telling = [name for name in by_importance(known) if name != "regret"]
     tiles = [Tile(metric(name).label, *texts[name]) for name in telling]
     rows = [(Cell(metric(name).label, metric(name).meaning), *texts[name]) for name in means]
-    table = Table(("Metric", "Mean", "95% interval"), rows)
+    headings = ("Metric", "Mean", "95% interval") if scenario["runs"] > 1 else ("Metric", "Value")
+    table = Table(headings, [row[: len(headings)] for row in rows])
     columns = {"run": range(scenario["runs"])} | {k: v.tolist() for k, v in samples.items()}
     return Report(
-        title=f"{kind.capitalize()} with {learner}",
+        title=f"{game_name(kind)} with {learner}",
         context=f"{count(len(form['robots']), 'robot')} · {describe(scenario)}",
         answer=answer(form, means),
         tiles=tiles[:_MOST_TILES],
@@ -99,7 +101,12 @@ def _details(
 
 
 def _spread(name: str, values: Floats) -> Curves:
-    """A metric in each run, from the least to the greatest."""
+    """A metric in each run: by name if they are few, or else from the least to the greatest."""
     own, none = metric(name), np.full(len(values), np.nan)
+    if len(values) <= _MOST_NAMED:
+        points = np.column_stack([own.scale * values, none, none])
+        return Curves(
+            own.title, "", own.axis, [f"run {n}" for n in range(len(values))], {"": points}
+        )
     curve = np.column_stack([own.scale * np.sort(values), none, none])
     return Curves(own.title, "runs, in order", own.axis, range(1, len(values) + 1), {"": curve})

@@ -13,17 +13,17 @@ from nashfleet.studies.claims import Estimate
 
 Form = Mapping[str, Any]
 
-_VERDICTS = {True: "✓ meets", False: "✗ misses", None: "? in doubt"}
+_VERDICTS = {True: "✓ meets", False: "✗ misses", None: "left open"}
 
 
 def report_of(form: Form, effort: float) -> Report:
     """Of the answer that `size` gave."""
     scenario, goals, columns = form["scenario"], form["goals"], _columns(form)
     least, most = form["range"]
-    text = "Each size was run until its verdict was clear, so intervals differ in width."
+    text = "Sizes get only the runs that the search needs, so intervals differ in width."
     text += " Each point is for the worst loss." * bool(form["lose"])
     rows = [_row(form, point) for point in form["curve"]]
-    table = Table(["Robots", "Verdict", *(goal["text"] for goal in goals), "Runs"], rows)
+    table = Table(["Robots", "Verdict", *map(_worded, goals), "Runs"], rows)
     return Report(
         title=f"Sizing a team: {scenario['game']['kind']} with {scenario['learner']['name']}",
         context=f"{least:,} to {most:,} robots · {count(form['runs'], 'run')} in all",
@@ -39,7 +39,7 @@ def report_of(form: Form, effort: float) -> Report:
 
 
 def _answer(form: Form) -> Iterator[str]:
-    goals = " and ".join(goal["text"] for goal in form["goals"])
+    goals = " and ".join(map(_worded, form["goals"]))
     goals += f", with any {form['lose']:,} lost" * bool(form["lose"])
     if robots := form["robots"]:
         yield f"{count(robots, 'robot')} {'is' if robots == 1 else 'are'} enough for {goals}."
@@ -50,12 +50,19 @@ def _answer(form: Form) -> Iterator[str]:
         least, most = form["range"]
         meets = "is shown to meet" if form["in_doubt"] else "meets"
         yield f"No team of {least:,} to {most:,} robots {meets} {goals}."
-        if len(form["goals"]) > 1:
-            yield f"What stands in the way is {form['unmet']}."
+        if len(form["goals"]) > 1 and form["unmet"]:
+            unmet = next(goal for goal in form["goals"] if goal["text"] == form["unmet"])
+            yield f"What stands in the way is {_worded(unmet)}."
     if form["in_doubt"]:
         yield f"Too close to call: {some_of(form['in_doubt'])}. More runs may settle it."
     if form["team"]:
         yield f"The team is {some_of(form['team'], 20)}."
+
+
+def _worded(goal: Form) -> str:
+    sign = {"<=": "≤", ">=": "≥"}.get(goal["sign"], goal["sign"])
+    share = "" if goal["share"] is None else f" in {100 * goal['share']:g}% of runs"
+    return f"{metric(goal['metric']).label.lower()} {sign} {goal['bound']:.10g}{share}"
 
 
 def _sure(form: Form) -> str:
@@ -78,7 +85,7 @@ def _curve(form: Form, index: int) -> Curves:
     own, robots = _measure(goal), form["robots"]
     readings = np.array([_estimate(point["goals"][index]) for point in form["curve"]])
     return Curves(
-        goal["text"],
+        _worded(goal),
         "robots",
         own.axis,
         sizes,

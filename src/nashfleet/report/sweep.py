@@ -1,6 +1,7 @@
 """The report of a sweep, from the table that it wrote."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -46,10 +47,12 @@ def read(path: Path) -> Report:
     study = _Study(table.to_pandas(), list(about["vary"]), about["metrics"])
     columns = {name: study.runs[name].to_numpy() for name in study.runs}
     text = f"The best {_MOST_ROWS}. " * (len(study.ranking) > _MOST_ROWS)
+    absent = math.prod(map(len, about["vary"].values())) - len(study.ranking)
+    gaps = [f"The table lacks {count(absent, 'setting')} of its grid."] * (absent > 0)
     return Report(
         title=f"Sweep of {', '.join(study.keys)}",
         context=f"{count(len(study.ranking), 'setting')} · {count(table.num_rows, 'run')} in all",
-        answer=list(_answer(study)),
+        answer=[*_answer(study), *gaps],
         summary=Section(
             "Settings, best first",
             f"{text}Means, with 95% intervals.",
@@ -97,10 +100,20 @@ class _Study:
         rows = self._groups.indices.get(values if len(values) > 1 else values[0], [])
         return estimate(self.runs[name].to_numpy()[rows], name)
 
-    def along(self, name: str, key: str, others: Setting) -> Any:
-        """`[value, estimate]` of a metric, as charts show it."""
-        each = [self.estimate(name, {**others, key: value}) for value in self.values(key)]
-        return metric(name).scale * np.array(each)
+    def along(self, name: str, key: str, others: Setting) -> list[Estimate]:
+        """Of a metric, for each value of a key."""
+        return [self.estimate(name, {**others, key: value}) for value in self.values(key)]
+
+    def effect(self, key: str) -> tuple[float, float]:
+        """The least and the greatest mean of the first metric that the key's values give."""
+        means = self.runs.groupby(key)[self.metrics[0]].mean()
+        return means.min(), means.max()
+
+    @cached_property
+    def varied(self) -> list[str]:
+        """The keys that have several values, with the one that matters most first."""
+        keys = [key for key in self.keys if len(self.values(key)) > 1] or self.keys[:1]
+        return sorted(keys, key=lambda key: -np.ptp(self.effect(key)))
 
     @cached_property
     def _groups(self) -> pd.api.typing.DataFrameGroupBy:
@@ -120,21 +133,18 @@ def _answer(study: _Study) -> Iterator[str]:
     yield f"The {good} of {len(study.ranking):,} settings is {_label(ranked[0])}, with {result}."
     second = study.estimate(lead, ranked[1])
     if max(best.low, second.low) <= min(best.high, second.high):
-        yield f"That interval overlaps the one of the next, {_label(ranked[1])}."
+        yield f"Its interval overlaps that of the next, {_label(ranked[1])}."
     yield f"The {bad} is {_label(ranked[-1])}, with {own.phrase(worst)}."
-    if len(study.keys) > 1:
-        effects = {key: known.groupby(key)[lead].mean() for key in study.keys}
-        key, means = max(effects.items(), key=lambda pair: np.ptp(pair[1].to_numpy()))
-        span = f"{own.number(means.min(), 3)} to {own.number(means.max(), 3)}"
-        yield f"{key} matters most: averaged over the rest, its values give {span}."
+    if len(study.varied) > 1:
+        span = " to ".join(own.number(end, 3) for end in study.effect(study.varied[0]))
+        yield f"What matters most is {study.varied[0]}: averaged over the rest, it gives {span}."
 
 
 def _sections(study: _Study) -> Iterator[Section]:
     """Charts cut the grid through its best setting."""
-    varied = [key for key in study.keys if len(study.values(key)) > 1] or study.keys
-    order = sorted(varied, key=lambda key: (not study.is_numeric(key), -len(study.values(key))))
-    across, *others = order
-    by = others.pop() if others else None
+    across = next(filter(study.is_numeric, study.varied), study.varied[0])
+    others = [key for key in study.varied if key != across]
+    by = others.pop(0) if others else None
     panels: list[Panel] = []
     for name in study.metrics:
         panels += [
@@ -160,7 +170,9 @@ def _curves(study: _Study, name: str, across: str, by: str | None) -> Curves:
         chosen = np.unique(np.linspace(0, len(values) - 1, len(SERIES) - 1).round().astype(int))
         key = f"{by} = " * study.is_numeric(by)
         cuts = {key + _text(values[n]): {**best, by: values[n]} for n in chosen}
-    curves = {label: study.along(name, across, cut) for label, cut in cuts.items()}
+    curves = {
+        label: own.scale * np.array(study.along(name, across, cut)) for label, cut in cuts.items()
+    }
     if not study.is_numeric(across):
         return Curves(own.title, across, own.axis, list(map(_text, x)), curves)
     is_geometric = len(x) > 2 and x[0] > 0 and x[-1] / x[0] > 10 and x[-1] > 3.5 * np.median(x)
@@ -168,10 +180,11 @@ def _curves(study: _Study, name: str, across: str, by: str | None) -> Curves:
 
 
 def _grid(study: _Study, name: str, across: str, by: str) -> Grid:
-    x, y = study.values(across), study.values(by)
-    rows = np.array([study.along(name, across, {**study.ranking[0], by: value}) for value in y])
-    title = metric(name).axis.capitalize()
-    return Grid(title, across, by, list(map(_text, x)), list(map(_text, y)), rows)
+    own, x, y = metric(name), study.values(across), study.values(by)
+    rows = [study.along(name, across, {**study.ranking[0], by: value}) for value in y]
+    texts = [list(map(own.texts, row)) for row in rows]
+    sides = list(map(_text, x)), list(map(_text, y))
+    return Grid(own.axis.capitalize(), across, by, *sides, own.scale * np.array(rows), texts)
 
 
 def _table(study: _Study) -> Table:
@@ -186,7 +199,7 @@ def _table(study: _Study) -> Table:
 
 
 def _label(setting: Setting) -> str:
-    return " and ".join(
+    return ", ".join(
         f"{key}\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{_text(at)}" for key, at in setting.items()
     )
 

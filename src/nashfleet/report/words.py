@@ -125,6 +125,12 @@ def band(values: Floats, name: str = "") -> Floats:
     return np.array([estimate(runs, name) for runs in values.T]) * float(metric(name).scale)
 
 
+def game_name(kind: str) -> str:
+    """A kind of game, at the start of a title."""
+    names = {"decpomdp": "Dec-POMDP", "sequence": "Sequence of games"}
+    return names.get(kind, kind.capitalize() + " game" * (kind not in ("assignment", "patrol")))
+
+
 def describe(scenario: Mapping[str, Any]) -> str:
     """How long and how often a scenario was played, and over what link."""
     link, length = scenario["link"], count(scenario["rounds"], "round")

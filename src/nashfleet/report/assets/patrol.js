@@ -1,6 +1,8 @@
 // A patrol's replay: it lays the pictures and strips that Python made over one another.
 // A place is [row, column, layer]; the canvas is scaled so that a cell is one unit wide.
 
+const CLOSE_UP = 48; // cells along the longer side, when the view follows a robot
+
 const data = await unpack();
 const [rows, columns] = data.shape;
 const frames = data.rounds.length;
@@ -23,8 +25,10 @@ for (const { walls, fixed, idleness } of data.layers) {
 }
 
 let shown; // what the form asks for
+let width; // of the canvas, in CSS pixels
 let pixel; // the size of a CSS pixel, in cells
 
+const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 const isInLayer = (layer) => shown.layer === null || shown.layer === layer;
 
 function placeIn(track, who, frame) {
@@ -91,7 +95,7 @@ function mark(name, layer) {
   stroke(colour(edge), 1.5);
 }
 
-const markRadius = () => Math.min(Math.max(0.35, 4.5 * pixel), 9 * pixel);
+const markRadius = () => clamp(0.35, 4.5 * pixel, 9 * pixel);
 
 function drawRobot(robot, frame, fraction) {
   pen.beginPath();
@@ -115,8 +119,8 @@ function label(text, x, y) {
   pen.scale(pixel, pixel);
   Object.assign(pen, { font: `12px ${styles.fontFamily}`, lineWidth: 3, lineJoin: "round" });
   Object.assign(pen, { strokeStyle: colour("paper"), fillStyle: colour("ink") });
-  const { width } = pen.measureText(text);
-  const left = Math.max(2, Math.min(x / pixel - width / 2, columns / pixel - width - 2));
+  const length = pen.measureText(text).width;
+  const left = clamp(x / pixel - length / 2, 2, columns / pixel - length - 2);
   const base = Math.max(12, y / pixel - 5);
   pen.strokeText(text, left, base);
   pen.fillText(text, left, base);
@@ -132,8 +136,22 @@ function drawScaleBar({ cells, label: text }) {
   label(text, left + cells / 2, y);
 }
 
+/** Sets the scale, and keeps a robot that is followed as near the middle as the map's edge lets it. */
+function aim(frame, fraction) {
+  const zoom = shown.follow === null ? 1 : Math.max(rows, columns) / CLOSE_UP;
+  const [left, top] = pointOf(shown.follow ?? 0, frame, fraction).map((middle, axis) => {
+    const side = [columns, rows][axis];
+    return clamp(middle - side / zoom / 2, 0, side - side / zoom);
+  });
+  pixel = columns / zoom / width;
+  pen.setTransform((zoom * canvas.width) / columns, 0, 0, (zoom * canvas.height) / rows, 0, 0);
+  pen.translate(-left, -top);
+  pen.imageSmoothingEnabled = pixel > 1; // cells stay crisp while they can be seen
+}
+
 function draw(frame, elapsed) {
-  const fraction = data.trail ? elapsed : 0; // where a trail would cut through walls, so would a glide
+  const fraction = data.trail ? elapsed : 0; // where a trail would cut walls, so would a glide
+  aim(frame, fraction);
   const { walls, fixed, idleness } = layers[(shown.layer ?? -1) + 1];
   const eachRobot = (action) => data.robots.forEach((_, robot) => action(robot, frame, fraction));
   pen.fillStyle = colour("paper");
@@ -144,7 +162,7 @@ function draw(frame, elapsed) {
   pen.drawImage(walls, 0, 0, columns, rows);
   if (shown.trails) eachRobot(drawTrail);
   eachRobot(drawRobot);
-  drawScaleBar(data.scaleBar);
+  if (shown.follow === null) drawScaleBar(data.scaleBar);
   if (shown.names) {
     eachRobot((robot) => {
       const [x, y] = pointOf(robot, frame, fraction);
@@ -156,15 +174,13 @@ function draw(frame, elapsed) {
 
 function readForm() {
   shown = Object.fromEntries(new FormData($("shown")));
-  shown.layer = shown.layer ? Number(shown.layer) : null;
+  for (const name of ["layer", "follow"]) shown[name] = shown[name] ? Number(shown[name]) : null;
 }
 
 function fitCanvas() {
-  pixel = columns / canvas.clientWidth;
-  canvas.width = Math.ceil(canvas.clientWidth * devicePixelRatio);
+  width = canvas.clientWidth;
+  canvas.width = Math.ceil(width * devicePixelRatio);
   canvas.height = Math.ceil((canvas.width * rows) / columns);
-  pen.scale(canvas.width / columns, canvas.height / rows);
-  pen.imageSmoothingEnabled = canvas.width < columns; // cells stay crisp while they can be seen
 }
 
 readForm();
@@ -174,7 +190,7 @@ $("shown").onchange = () => {
   readForm();
   player.seek();
 };
-window.onresize = () => {
+new ResizeObserver(() => {
   fitCanvas();
   player.seek();
-};
+}).observe(canvas.parentNode);
