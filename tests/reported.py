@@ -14,6 +14,11 @@ TASKS = ["@SUM(A1)", "<b>roof</b>", "bus"]
 SUCCESS = np.array([[0.9, 0.5, 0.1], [0.8, 0.6, 0.2], [0.3, 0.7, 0.4], [0.5, 0.1, 0.6]])
 VALUES = np.array([10.0, 6.0, 3.0])
 
+SCENARIO = """runs = 6
+game = { kind = "assignment", robots = 4, tasks = 3 }
+learner = { name = "mmaf" }
+"""
+
 ROOMS = np.ones((9, 14), bool)
 ROOMS[:6, 5] = False  # a wall that casts shadows
 ROOMS[:, 12] = False  # and one that shuts the last column off
@@ -80,4 +85,28 @@ def experiment():
     return nf.reproduce("two-tasks")
 
 
-KINDS = {made.__name__: made for made in (patrol, dive, assignment, table, comparison, experiment)}
+@cache
+def _folder():
+    return tempfile.TemporaryDirectory()
+
+
+@cache
+def scenario_file():
+    path = Path(_folder().name, "scenario.toml")
+    path.write_text(SCENARIO)
+    return path
+
+
+@cache
+def sweep():
+    vary = {"game.robots": [2, 4, 8], "learner.inertia": ["auto", 1], "link.loss": [0, 0.5]}
+    return nf.sweep(scenario_file(), vary, Path(_folder().name, "sweep"))
+
+
+@cache
+def sizing():
+    return nf.size(scenario_file(), ["reward>=0.7", "reward>=0.3 in 60%"], max_robots=12)
+
+
+_MADE = patrol, dive, assignment, table, comparison, experiment, sweep, sizing
+KINDS = {made.__name__: made for made in _MADE}

@@ -17,11 +17,7 @@ from nashfleet.report.figures import figure_of, save_figure
 from nashfleet.report.palette import COLOURS
 from nashfleet.report.panels import Curves, Grid
 from tests import reported
-from tests.reported import NAMES
-
-SCENARIO = (
-    'runs = 3\n[game]\nkind = "assignment"\nrobots = 4\ntasks = 3\n[learner]\nname = "mmaf"\n'
-)
+from tests.reported import NAMES, SCENARIO
 
 
 def test_a_recording_alone_gives_the_same_page_and_needs_no_compiler(write):
@@ -49,6 +45,33 @@ def test_one_run_writes_every_kind_of_file(write, nashfleet):
     Path("s.toml").unlink()
     assert json.loads(nashfleet("report", "run.npz", "--json").stdout)["files"] == ["run.html"]
     assert Path("run.html").read_bytes() == Path("out.html").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "heading"),
+    [
+        ("compare s.toml --learners mmaf,mmaf:inertia=1", "Assignment with 2 learners"),
+        ("size s.toml --goal reward>=0.5", "Sizing a team"),
+        ("reproduce two-tasks", "Experiment two-tasks"),
+    ],
+)
+def test_each_study_takes_the_option(write, nashfleet, arguments, heading):
+    write("s.toml", SCENARIO)
+    assert json.loads(nashfleet(*arguments.split(), "--report=out.html", "--json").stdout)
+    assert f"<title>{heading}" in Path("out.html").read_text("utf-8")
+
+
+def test_a_sweeps_table_alone_gives_the_same_page(write, nashfleet):
+    nashfleet(
+        "sweep",
+        write("s.toml", SCENARIO),
+        "--vary=link.loss=0,0.5",
+        "--out=sweep",
+        "--report=out.html",
+    )
+    Path("s.toml").unlink()
+    assert nashfleet("report", "sweep").stdout.endswith("report.html\n")
+    assert Path("sweep/report.html").read_bytes() == Path("out.html").read_bytes()
 
 
 def test_a_film_shows_the_robots_where_they_were(write):
@@ -103,6 +126,7 @@ def test_results_become_data_frames_and_notebook_output():
         ("reproduce --report .", "expected a name that ends in"),
         ("report absent.npz", "absent.npz: cannot be read"),
         ("report notes.txt", "expected a whole nashfleet recording"),
+        ("report .", "results.parquet: cannot be read"),
         ("report bare.npz", "holds no report"),
         ("report run.npz --first 5", "are for a film"),
         ("report run.npz --out a.html --out a.gif --first 500", "no frame from round 500"),

@@ -125,6 +125,31 @@ def test_a_comparison_names_a_winner_only_if_the_paired_test_does():
     assert "does best" not in twins.report().answer[0]
 
 
+def test_a_sweep_is_cut_through_its_best_setting():
+    report, runs = reported.sweep().report(), reported.sweep().to_frame()
+    means = runs.groupby(["game.robots", "learner.inertia", "link.loss"])["value"].mean()
+    robots, inertia, loss = means.idxmax()
+    best = f"game.robots = {robots}, learner.inertia = {inertia}, link.loss = {loss:g}"
+    assert best in report.answer[0].replace("\N{NO-BREAK SPACE}", " ")
+    assert "What matters most is game.robots" in report.answer[-1]
+    curves, grid, *_ = report.sections[0].panels
+    cut = means.xs(loss, level="link.loss").unstack("game.robots").loc[list(grid.y)]
+    np.testing.assert_allclose(grid.estimates[..., 0], cut)
+    own = runs[(runs[means.index.names] == (2, "auto", loss)).all(axis=1)]["value"]
+    interval = stats.ttest_1samp(own, 0).confidence_interval()
+    np.testing.assert_allclose(curves.curves["auto"][0], [own.mean(), *interval])
+
+
+def test_the_sizing_curve_has_its_goal_and_its_answer():
+    answer = reported.sizing()
+    report, robots = answer.report(), answer["robots"]
+    mean, share = report.sections[0].panels
+    assert report.answer[0].startswith(f"{robots} robots are enough for reward ≥ 0.7 and")
+    assert (mean.levels, share.levels) == ({"goal": 0.7}, {"goal": 60})
+    assert list(mean.marks.values()) == [robots]
+    assert mean.curves[""][mean.x.index(robots), 1] >= 0.7
+
+
 @pytest.mark.parametrize(
     ("name", "values", "texts"),
     [

@@ -63,7 +63,7 @@ def _curves(axes: Axes, panel: Curves) -> None:
     for (mean, low, high), colour, marker, dash in _series(panel):
         axes.fill_between(x, low, high, color=colour, alpha=0.18, linewidth=0)
         style = {"marker": marker} if len(x) <= _MOST_MARKERS else {"linestyle": dash}
-        lines += axes.plot(x, mean, color=colour, markersize=4, linewidth=1.5, **style)
+        lines += axes.plot(x, mean, color=colour, markersize=5, linewidth=1.5, **style)
     lines += [axes.axhline(y, linestyle="--", **_GUIDE) for y in panel.levels.values()]
     lines += [axes.axvline(x, linestyle=":", **_GUIDE) for x in panel.marks.values()]
     axes.update_datalim([(x[0], y) for y in panel.levels.values()])
@@ -111,7 +111,7 @@ def _grid(axes: Axes, panel: Grid) -> None:
         return
     size = 9 if len(panel.x) <= 5 else 7
     for row, column in np.argwhere(np.isfinite(mean)):
-        colour = "white" if np.greater(image.norm(mean[row, column]), 0.55) else COLOURS["ink"]
+        colour = "white" if np.greater(image.norm(mean[row, column]), 0.65) else COLOURS["ink"]
         text, interval = panel.texts[row][column]
         place = column + 0.5, row + 0.55
         style: dict[str, Any] = {"ha": "center", "color": colour}

@@ -44,7 +44,7 @@ class ChoiceReplay:
             "rounds": self.rounds,
             "robots": self.robots,
             "captions": self.captions,
-            "notes": [f"worth {figure(value, 3)}" for value in story.get("worth", ())],
+            "notes": [[f"worth {figure(one, 3)}" for one in own] for own in story.get("worth", ())],
         }
 
     def painter(self, layer: int | None) -> Callable[[int], "Image"]:

@@ -20,7 +20,7 @@ from nashfleet.engine.scenario import Scenario
 from nashfleet.engine.simulate import simulate
 from nashfleet.games.assignment.game import Assignment
 from nashfleet.games.tables.game import Tabular
-from nashfleet.report.retracing import appraise, instance_of
+from nashfleet.report.retracing import appraise, instance_of, views
 from nashfleet.report.story import Story
 
 Card = dict[str, Any]
@@ -91,7 +91,7 @@ def _choices(
     trials[..., robot] = tasks
     values = appraise(scenario, "value", rounds, trials)
     names = [*game.task_names, "staying idle"]
-    for frame, round in enumerate(rounds):
+    for frame, (round, view) in enumerate(zip(rounds, views(scenario, rounds), strict=True)):
         before, now = history[round - 1 : round + 1, robot]
         worth = {
             "In fact" if beliefs else "It adds": dict(
@@ -99,7 +99,7 @@ def _choices(
             )
         }
         if beliefs:
-            hopes = _expectations(game, instance, robot, round, beliefs["chances"][frame])
+            hopes = _expectations(game, view, robot, beliefs["chances"][frame])
             worth = {"It expected": {task: hopes[task] for task in tasks}} | worth
         guide = next(iter(worth.values()))
         others = sorted(set(tasks[1:]) - {now}, key=lambda task: -guide[task]) or [IDLE]
@@ -142,30 +142,15 @@ def _reason(own: float, best: float, rival: str, by_beliefs: bool) -> str:
     return f"That adds {here}. Moving alone to {rival} would add {there}."
 
 
-def _expectations(
-    game: Assignment, instance: Any, robot: int, round: int, others: Floats
-) -> Floats:
+def _expectations(game: Assignment, view: Any, robot: int, others: Floats) -> Floats:
     """Of each task, and last of staying idle."""
     expected, digest = np.zeros(game.action_count + 1), allocate(game.digest_layout())
-    actions, chances = np.zeros(len(others) + 1, np.int32), np.insert(others, robot, 0, axis=0)
-    given = game.arena(), instance, actions, int(round), robot, chances, digest, expected[:-1]
+    given = view, robot, np.insert(others, robot, 0, axis=0), digest, expected[:-1]
     compiled(_expect, *given)(*given)
     return np.nan_to_num(expected, neginf=0)
 
 
-def _expect(
-    arena: Any,
-    instance: Any,
-    actions: Actions,
-    round: int,
-    robot: int,
-    chances: Floats,
-    digest: Floats,
-    out: Floats,
-) -> None:
-    arena.begin(instance, actions)
-    arena.advance(instance, round - 1, actions)  # brings the view to what robots then saw
-    view = arena.reveal(instance)
+def _expect(view: Any, robot: int, chances: Floats, digest: Floats, out: Floats) -> None:
     view.digest(chances, digest)
     view.expected(robot, chances, digest, out)
 

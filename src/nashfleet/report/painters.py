@@ -107,7 +107,7 @@ class ChoicePainter:
         sheet, pen = _sheet(self.height, caption)
         for robot in np.flatnonzero(taken[frame] != IDLE).tolist():
             moved = taken[frame, robot] != taken[max(frame - 1, 0), robot]
-            colour, width = (COLOURS["intruder"], 3) if moved else (COLOURS["robot"] + "A0", 1.5)
+            colour, width = (COLOURS["now"], 3) if moved else (COLOURS["robot"] + "A0", 1.5)
             ends = self._place(0, robot), self._place(1, taken[frame, robot])
             pen.line(ends, colour, round(width * _FINE))
         for side, names in enumerate(self.names):
@@ -121,7 +121,7 @@ class ChoicePainter:
                     beside = x + (_TYPE if side else -_TYPE), y
                     pen.text(beside, short, COLOURS["ink"], _font(), "lm" if side else "rm")
         note = _WIDTH - _TYPE, self.height + _FOOT / 2
-        pen.text(note, "thick: just changed", COLOURS["intruder"], _font(), "rm")
+        pen.text(note, "thick: just changed", COLOURS["now"], _font(), "rm")
         return sheet.reduce(_FINE)
 
     def _place(self, side: int, index: int) -> tuple[float, float]:

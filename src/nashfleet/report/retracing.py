@@ -1,5 +1,6 @@
 """Metrics along the way, found by putting recorded actions to the game's own arena again."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,15 @@ def appraise(scenario: Scenario, name: str, rounds: Ints, trials: Actions) -> Fl
     return scores[..., game.metrics.index(name)]
 
 
+def views(scenario: Scenario, rounds: Ints) -> Iterator[Any]:
+    """What robots were told in each of these rounds of the first run, until the next is asked for."""
+    arena, instance = scenario.game.arena(), instance_of(scenario, 0)
+    actions = np.zeros(len(scenario.game.robot_names), np.int32)
+    for round in rounds.tolist():
+        compiled(_skip_to, arena, instance, actions, round)(arena, instance, actions, round)
+        yield arena.reveal(instance)
+
+
 def instance_of(scenario: Scenario, run: int) -> Any:
     """What was drawn for a run."""
     return row(scenario.game.instances(scenario.seed, range(run, run + 1)), 0)
@@ -53,6 +63,11 @@ def _retrace(
             round += 1
             over = bool(arena.advance(instance, round, history[round]))
         arena.score(instance, round, history[round], out[point])
+
+
+def _skip_to(arena: Arena, instance: Any, actions: Actions, round: int) -> None:
+    arena.begin(instance, actions)
+    arena.advance(instance, round - 1, actions)
 
 
 def _appraise(

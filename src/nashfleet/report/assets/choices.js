@@ -15,25 +15,27 @@ function chipOf(name, robot) {
   return element("button", { className: "chip", type: "button", onclick }, name);
 }
 
-/** A row of the board. Returns the place for its robots. */
-function addRow(name, note = "") {
-  const team = element("div", { className: "team" });
-  const title = element("div", {}, name, " ", element("small", {}, note));
+/** A row of the board. Returns the places for its note and its robots. */
+function addRow(name) {
+  const [note, team] = [element("small"), element("div", { className: "team" })];
+  const title = element("div", {}, name, " ", note);
   $("board").append(element("div", { className: "option" }, title, team));
-  return team;
+  return { note, team };
 }
 
 const chips = data.robots.map(chipOf);
-const teams = data.options.map((name, option) => addRow(name, data.notes[option]));
-if (data.taken.includes(-1)) teams.push(addRow("", "idle")); // which `at(-1)` finds
+const board = data.options.map(addRow);
+if (data.taken.includes(-1)) board.push(addRow(element("em", {}, "idle"))); // `at(-1)` finds it
 
 function drawBoard(frame) {
   chips.forEach((chip, robot) => {
     const option = takenBy(robot, frame);
     chip.classList.toggle("moved", option !== takenBy(robot, Math.max(frame - 1, 0)));
     chip.classList.toggle("picked", String(robot) === picker?.value);
-    if (chip.parentNode !== teams.at(option)) teams.at(option).append(chip);
+    const { team } = board.at(option);
+    if (chip.parentNode !== team) team.append(chip);
   });
+  data.notes[frame]?.forEach((text, option) => (board[option].note.textContent = text));
   $("caption").textContent = data.captions[frame];
 }
 
@@ -67,7 +69,9 @@ function drawMind(frame) {
 let drawn; // the frame and the robot on show
 
 function draw(frame) {
-  if (drawn === (drawn = `${frame} ${picker?.value}`)) return;
+  const wanted = `${frame} ${picker?.value}`;
+  if (wanted === drawn) return;
+  drawn = wanted;
   drawBoard(frame);
   if (picker) drawMind(frame);
 }
