@@ -67,11 +67,11 @@ def test_a_sweeps_table_alone_gives_the_same_page(write, nashfleet):
         write("s.toml", SCENARIO),
         "--vary=link.loss=0,0.5",
         "--out=sweep",
-        "--report=out.html",
+        "--report=sweep/out.html",
     )
     Path("s.toml").unlink()
     assert nashfleet("report", "sweep").stdout.endswith("report.html\n")
-    assert Path("sweep/report.html").read_bytes() == Path("out.html").read_bytes()
+    assert Path("sweep/report.html").read_bytes() == Path("sweep/out.html").read_bytes()
 
 
 def test_a_film_shows_the_robots_where_they_were(write):

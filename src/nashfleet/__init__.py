@@ -38,6 +38,8 @@ _HOMES = {
     ],
     "links.link": ["Link"],
     "links.messages": ["Message"],
+    "report.document": ["Report"],
+    "report.reading": ["read_report"],
     "scenarios.exporting": ["export_tracks"],
     "scenarios.inspection": ["inspect"],
     "scenarios.loading": ["load"],

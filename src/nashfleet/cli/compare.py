@@ -6,8 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from nashfleet.cli.options import Changes, Effort, Json, ScenarioFile, Threads, parse_changes
-from nashfleet.cli.summary import count, figure
+from nashfleet.cli.reporting import Reports, save_reports
 from nashfleet.cli.terminal import columns, show, watching
+from nashfleet.core.wording import count, figure
 
 _COMMA = re.compile(r",(?![^\[]*\])")  # one inside a list of values separates nothing
 
@@ -23,6 +24,7 @@ def compare(
         ),
     ],
     changes: Changes = None,
+    reports: Reports = None,
     threads: Threads = None,
     effort: Effort = 1.0,
     as_json: Json = False,
@@ -37,6 +39,7 @@ def compare(
     labels = [label for label in _COMMA.split(learners) if label.strip()]
     with watching() as progress:
         compared = comparison.compare(loaded, labels, threads=threads, progress=progress)
+    save_reports(reports, lambda: compared.report(effort=effort))
     show(compared.to_json(effort), as_json, _text)
 
 

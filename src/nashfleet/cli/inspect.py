@@ -8,7 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from nashfleet.cli.options import Changes, Json, parse_changes
-from nashfleet.cli.terminal import columns, show, some_of
+from nashfleet.cli.terminal import columns, show
+from nashfleet.core.wording import some_of
 
 
 def inspect(

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from nashfleet.cli import compare, example, inspect, keys, reproduce, run
+from nashfleet.cli import compare, example, inspect, keys, report, reproduce, run
 from nashfleet.core.errors import InputError
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ for command in (
     inspect.inspect,
     compare.compare,
     reproduce.reproduce,
+    report.report,
     keys.keys,
 ):
     app.command()(command)

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from nashfleet.cli.terminal import columns, some_of
+from nashfleet.cli.terminal import columns
+from nashfleet.core.wording import some_of
 
 _MOST_ROWS = 12
 _MOST_SHARES = 6

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from nashfleet.cli.options import Json, Threads
+from nashfleet.cli.reporting import Reports, save_reports
 from nashfleet.cli.terminal import columns, show, watching
 
 _VERDICTS = {True: "agrees", False: "DIFFERS", None: "open"}
@@ -22,10 +23,12 @@ def reproduce(
     ] = False,
     only_list: Annotated[bool, typer.Option("--list", help="Name them, and run none.")] = False,
     seed: Annotated[int, typer.Option(metavar="N", help="The root of all that is random.")] = 1,
+    pages: Reports = None,
     threads: Threads = None,
     as_json: Json = False,
 ) -> None:
     """Rerun the published experiments, and put each claim beside our result."""
+    from nashfleet.report.reproduction import report_of_all
     from nashfleet.studies import reproduction
 
     if only_list:
@@ -39,6 +42,7 @@ def reproduce(
             )
         if not as_json:
             print(_text(one, reports[one]), flush=True)
+    save_reports(pages, lambda: report_of_all(reports))
     if as_json:
         show({"experiments": reports}, True, str)
 

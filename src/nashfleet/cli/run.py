@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from nashfleet.cli.options import Changes, Effort, Json, ScenarioFile, Threads, parse_changes
+from nashfleet.cli.reporting import Replays, save_reports
 from nashfleet.cli.summary import summarise
 from nashfleet.cli.terminal import show, watching
 
@@ -16,6 +17,7 @@ def run(
     record: Annotated[
         Path | None, typer.Option(metavar="FILE.npz", help="Save every round of every run.")
     ] = None,
+    reports: Replays = None,
     beliefs: Annotated[
         str | None,
         typer.Option(metavar="ROBOT", help="Add what this robot believed in the first run."),
@@ -37,6 +39,7 @@ def run(
     from nashfleet.engine.simulate import simulate
     from nashfleet.formats.policies import require_policy_file
     from nashfleet.formats.recordings import require_recordable
+    from nashfleet.report.telling import needs_recording
     from nashfleet.scenarios.exporting import export_tracks, require_tracks
     from nashfleet.scenarios.loading import load
 
@@ -52,11 +55,17 @@ def run(
     with watching() as progress:
         if beliefs is not None:
             follower(loaded, beliefs)  # refuses a wrong name before the work, not after
-        result = simulate(loaded, threads, bool(record or tracks), progress)
+        result = simulate(
+            loaded,
+            threads,
+            bool(record or tracks) or needs_recording(loaded, reports or ()),
+            progress,
+        )
     if record:
-        result.save(record)
+        result.save(record, effort)
     if tracks:
         export_tracks(result, tracks)
     if policy:
         result.policy.save(policy)
+    save_reports(reports, lambda: result.report(effort=effort, robot=beliefs))
     show(result.to_json(effort, beliefs), as_json, summarise)

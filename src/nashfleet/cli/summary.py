@@ -3,7 +3,8 @@
 from typing import Any
 
 from nashfleet.cli.play_summary import describe_beliefs, describe_play
-from nashfleet.cli.terminal import columns, some_of
+from nashfleet.cli.terminal import columns
+from nashfleet.core.wording import count, figure, some_of
 
 _LONGEST_PLAN = 20
 
@@ -81,13 +82,3 @@ def _estimate(metric: dict[str, Any], runs: int) -> str:
         return "not defined"
     spread = f" ± {figure(metric['stderr'], 2)}" if runs > 1 and metric["stderr"] else ""
     return figure(metric["mean"]) + spread
-
-
-def figure(number: float, digits: int = 5) -> str:
-    """A number as people read it."""
-    return f"{number:,.0f}" if 10 ** (digits - 1) <= abs(number) < 1e15 else f"{number:,.{digits}g}"
-
-
-def count(number: int, noun: str) -> str:
-    """So many of a thing."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -19,12 +19,6 @@ def columns(rows: Sequence[tuple[str, ...]]) -> str:
     return "\n".join("  ".join(["", *map(str.ljust, row, widths)]).rstrip() for row in rows)
 
 
-def some_of(items: list[Any], most: int = 8) -> str:
-    """The start of a list."""
-    more = f", and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(str, items[:most])) + more
-
-
 _said: set[str] = set()
 
 

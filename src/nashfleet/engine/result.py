@@ -14,13 +14,16 @@ from nashfleet.core.arrays import Actions, Floats
 from nashfleet.core.errors import InputError
 from nashfleet.core.planning import Plan, Planned
 from nashfleet.core.protocol import Floor, Optimum
+from nashfleet.core.showing import Shown
 from nashfleet.engine.scenario import Scenario
 from nashfleet.formats.recordings import FORMAT, write_recording
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Shown):
     """The outcome of every run of a scenario. Each array has a row per run."""
+
+    reporter = "run"
 
     scenario: Scenario
     seconds: float
@@ -151,9 +154,10 @@ class Result:
             form["beliefs"] = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in held}
         return form
 
-    def save(self, path: str | Path) -> None:
-        """Write the recording as an `.npz` file."""
-        write_recording(Path(path), self.scenario.settings(), self.recording)
+    def save(self, path: str | Path, effort: float = 1.0) -> None:
+        """Write the recording as an `.npz` file, with all that its report needs."""
+        arrays = self.recording | self._reporter().keepsake(self, effort)
+        write_recording(Path(path), self.scenario.settings(), arrays)
 
     def __repr__(self) -> str:
         each = {name: _summarise(values)["mean"] for name, values in self.metrics.items()}

@@ -42,11 +42,15 @@ def write_tracks(path: str | Path, cells: NDArray[Any], names: Sequence[str], fr
         text.detach()  # flushes, and leaves the file open to be made safe on the disk
 
 
+def as_text(name: str) -> str:
+    """After an apostrophe, a spreadsheet shows a name such as =1+1 instead of working it out."""
+    return f"'{name}" if name.startswith(_FORMULA_STARTS) else name
+
+
 def _write_csv(file: TextIO, cells: NDArray[Any], names: Sequence[str], frame: Frame) -> None:
     """A row for each run, round and robot."""
     axes = cells.shape[3]
-    # After an apostrophe, a spreadsheet shows a name such as =1+1 instead of working it out.
-    names = [f"'{name}" if name.startswith(_FORMULA_STARTS) else name for name in names]
+    names = [as_text(name) for name in names]
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(["run", "round", "robot", *frame.headings(axes), *CELL_HEADINGS[:axes]])
     for run, tracks in enumerate(cells):

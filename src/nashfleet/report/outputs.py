@@ -14,11 +14,17 @@ STILLS = (".html", *FIGURES, ".csv")
 
 def require_output(path: Path, endings: tuple[str, ...]) -> str:
     """Refuse a file that has none of these endings or cannot be written; else give its ending."""
+    ending = require_ending(path, endings)
+    require_writable(path)
+    return ending
+
+
+def require_ending(path: Path, endings: tuple[str, ...]) -> str:
+    """Likewise, but wherever the file may go."""
     ending = path.suffix.lower()
     if ending not in endings:
         *most, last = endings
         raise InputError(f"{path}: expected a name that ends in {', '.join(most)} or {last}")
     if ending == ".mp4" and not find_spec("av"):
         raise InputError(f"{path}: MP4 needs nashfleet's extra `video`; install it, or use .gif")
-    require_writable(path)
     return ending

@@ -14,6 +14,7 @@ import numpy as np
 from nashfleet.core.arrays import Floats
 from nashfleet.core.errors import InputError, quote
 from nashfleet.core.protocol import Game, Learner
+from nashfleet.core.showing import Shown
 from nashfleet.engine.result import Result, require_effort
 from nashfleet.engine.scenario import Scenario
 from nashfleet.engine.simulate import simulate
@@ -28,8 +29,10 @@ _USUAL_RUNS = 30
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Shown):
     """A result for each learner, by its label. The first is the one that others are held to."""
+
+    reporter = "comparison"
 
     results: Mapping[str, Result]
 

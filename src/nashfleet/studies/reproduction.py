@@ -4,8 +4,8 @@ import inspect
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
+from nashfleet.core.showing import Answer
 from nashfleet.formats.files import make_folder, require_writable
 from nashfleet.scenarios.catalogue import look_up
 from nashfleet.studies import allocation, patrol, uncertainty
@@ -31,7 +31,7 @@ def reproduce(
     seed: int = 1,
     threads: int | None = None,
     progress: Callable[[float], None] | None = None,
-) -> dict[str, Any]:
+) -> Answer:
     """Rerun an experiment, and report it as JSON values. Its figure goes `into` a folder."""
     experiment = look_up(EXPERIMENTS, name, ())
     figure = None if into is None else Path(into) / f"{name.lower()}.png"
@@ -41,16 +41,13 @@ def reproduce(
     started = time.perf_counter()
     outcome = experiment(Bench(seed, full, threads, progress or Bench.progress))
     seconds = time.perf_counter() - started
-    if figure:
-        from nashfleet.studies.charts import save_chart  # Matplotlib is slow to load
-
-        save_chart(figure, outcome)
-    return {
+    form = {
+        "name": name.lower(),
         "setting": outcome.setting,
         "findings": [finding._asdict() for finding in outcome.findings],
         "panels": [
             {
-                **{key: getattr(panel, key) for key in ("title", "x_label", "y_label")},
+                **panel._asdict(),
                 "x": list(panel.x),
                 "curves": {k: [at._asdict() for at in curve] for k, curve in panel.curves.items()},
             }
@@ -59,3 +56,7 @@ def reproduce(
         "figure": figure and str(figure),
         "seconds": seconds,
     }
+    answer = Answer("reproduction", form)
+    if figure:
+        answer.plot(figure)
+    return answer
