@@ -39,6 +39,8 @@ _HOMES = {
     "learners.patrol.seek.learner": ["Seek"],
     "links.link": ["Link"],
     "links.messages": ["Message"],
+    "report.document": ["Report"],
+    "report.reading": ["read_report"],
     "scenarios.exporting": ["export_tracks"],
     "scenarios.inspection": ["inspect"],
     "scenarios.loading": ["load"],

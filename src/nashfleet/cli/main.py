@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from nashfleet.cli import compare, example, inspect, keys, reproduce, run, size, sweep
+from nashfleet.cli import compare, example, inspect, keys, report, reproduce, run, size, sweep
 from nashfleet.core.errors import InputError
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ for command in (
     sweep.sweep,
     size.size,
     reproduce.reproduce,
+    report.report,
     keys.keys,
 ):
     app.command()(command)
