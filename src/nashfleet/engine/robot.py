@@ -14,7 +14,7 @@ from nashfleet.core.random import Random
 from nashfleet.engine.turns import act, listen, prime, turn_of
 from nashfleet.engine.world import World
 from nashfleet.links.link import Link
-from nashfleet.links.messages import Message, mail_layout, put
+from nashfleet.links.messages import Message, fill, mail_layout
 
 
 class Robot:
@@ -34,43 +34,62 @@ class Robot:
         seed: int = 0,
         run: int = 0,
     ) -> None:
-        robots, rules = len(game.robot_names), game.arena()
+        robots = len(game.robot_names)
         if not 0 <= index < robots:
             raise InputError(f"index: expected 0 to {robots - 1}, found {index}")
-        self.game, self.index = game, int(index)
+        self.index, self.name = int(index), game.robot_names[index]
         self.learner = learner.suited_to(game, link or Link())
-        self.name = game.robot_names[index]
         self.round = 0
-        """How many steps it has taken."""
+        """The round of its last step. Raise it to skip rounds that the team has already played."""
 
         self.ignored = 0
         """How many messages could not have come from this team."""
 
-        self.memory = allocate(self.learner.memory(game))
-        self.heard = allocate(self.learner.heard(game))
-        self._sensed = allocate(self.learner.sensed(game))
-        self._note = np.zeros(self.learner.note_bytes(game), np.uint8)
-        self._inbox = allocate(mail_layout(robots, len(self._note)))
-        self._newest = [0] * robots
+        self._seed, self._run = seed, run
+        self._choices: list[int] = []
+        self._action = int(self._enter(game).joint_action[index])
 
+    def adopt(self, game: Game) -> None:
+        """Play on in a changed game. The learner starts anew if there are more or fewer actions."""
+        if game.robot_names != self.game.robot_names:
+            raise InputError("game: expected one with the same robots")
+        self._enter(game)
+
+    def _enter(self, game: Game) -> World:
         # Of the world, a robot keeps where it starts, the view that all share, and the rules.
-        world = World(game, seed=seed, run=run)
-        self._action = int(world.joint_action[index])
-        self._choices = [rules.choices(robot) for robot in range(robots)]
-        self._allows = rules.allows
-        self._needs_payoff = not math.isnan(world.payoff(index))
+        self.game, rules, robots = game, game.arena(), len(game.robot_names)
+        world = World(game, seed=self._seed, run=self._run)
+        if (choices := [rules.choices(robot) for robot in range(robots)]) != self._choices:
+            self._choices, self._is_new = choices, True
+            self.memory = allocate(self.learner.memory(game))
+            self.heard = allocate(self.learner.heard(game))
+            self._sensed = allocate(self.learner.sensed(game))
+            self._note = np.zeros(self.learner.note_bytes(game), np.uint8)
+            self._inbox = allocate(mail_layout(robots, len(self._note)))
+            self._newest = [0] * robots
+        self._arena, self._allows = world.arena, rules.allows
+        self._needs_payoff = not math.isnan(world.payoff(self.index))
+        self.view = world.arena.reveal(world.instance)
+        """What the game tells every robot. Its arrays may be changed between steps."""
+
         self._fixed = (
             self.learner.policy(game),
             self.memory,
             self.heard,
             self._sensed,
-            world.arena.reveal(world.instance),
+            self.view,
             self._inbox,
             self._note,
             world.stream,
             self.index,
         )
-        self._step = compiled(_step, *self._fixed, 0, 0, 0.0)
+        self._step = compiled(_step, *self._fixed, True, 0, 0, 0.0)
+        return world
+
+    @property
+    def senses(self) -> bool:
+        """Whether `step` needs `sensed`."""
+        return self._sensed is not None
 
     @property
     def action(self) -> Any:
@@ -111,10 +130,12 @@ class Robot:
             self._sense(sensed)
         if self.heard is not None:
             self._receive(inbox)
-        action, size = self._step(*self._fixed, self.round + 1, self._action, measured)
+        round = self.round + 1
+        self.game.unfold(self._arena, round)
+        action, size = self._step(*self._fixed, self._is_new, round, self._action, measured)
         if not (self._allows(self.index, action) and 0 <= size <= len(self._note)):
             raise ProtocolError.bad_move(self.learner.name, self.index, action)
-        self.round, self._action = self.round + 1, int(action)
+        self.round, self._action, self._is_new = round, int(action), False
         return Message(self.index, self.round, self._action, self._note[:size].tobytes())
 
     def step_in(self, world: World) -> Message:
@@ -132,19 +153,21 @@ class Robot:
             own[...] = given
 
     def _receive(self, inbox: Iterable[Message]) -> None:
-        self._inbox.sent[:] = 0
+        newest, choices, longest = self._newest, self._choices, len(self._note)
+        fresh = []
         for message in inbox:
             sender, sent, action, note = message
             if not (
-                0 <= sender < len(self._newest)
+                0 <= sender < len(newest)
                 and 0 < sent < 2**31
-                and IDLE <= action < self._choices[sender]
-                and len(note) <= len(self._note)
+                and IDLE <= action < choices[sender]
+                and len(note) <= longest
             ):
                 self.ignored += 1
-            elif sender != self.index and sent > self._newest[sender]:
-                self._newest[sender] = sent
-                put(self._inbox, message)
+            elif sender != self.index and sent > newest[sender]:
+                newest[sender] = sent
+                fresh.append(message)
+        fill(self._inbox, fresh)
 
 
 def _step(
@@ -157,11 +180,12 @@ def _step(
     note: Bytes,
     stream: Random,
     robot: int,
+    is_new: bool,
     round: int,
     action: int,
     payoff: float,
 ) -> tuple[int, int]:
-    if round == 1:
+    if is_new:
         policy.begin(memory, view, turn_of(stream, robot, 0, action, payoff, sensed))
         prime(policy, heard, view, stream)
     listen(policy, heard, view, inbox)

@@ -1,6 +1,7 @@
 """A robot's message, as a value and as bytes."""
 
 import struct
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -40,9 +41,12 @@ def mail_layout(robots: int, note_bytes: int) -> Mail:
     return Mail(numbers, numbers, numbers, blank(robots, note_bytes, dtype=np.uint8))
 
 
-def put(mail: Mail, message: Message) -> None:
-    """Put a message in its sender's row."""
-    sender, mail.sent[message.sender], mail.actions[message.sender], note = message
-    mail.sizes[sender] = len(note)
-    if note:
-        mail.notes[sender, : len(note)] = np.frombuffer(note, np.uint8)
+def fill(mail: Mail, messages: Iterable[Message]) -> None:
+    """Make `mail` hold these messages alone, each in its sender's row."""
+    mail.sent.fill(0)
+    # Memory views take single numbers and bytes several times faster than arrays do.
+    rounds, actions, sizes = mail.sent.data, mail.actions.data, mail.sizes.data
+    notes, width = mail.notes.reshape(-1).data, mail.notes.shape[1]
+    for sender, round, action, note in messages:
+        rounds[sender], actions[sender], sizes[sender] = round, action, len(note)
+        notes[sender * width : sender * width + len(note)] = note
