@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from nashfleet.cli import compare, example, inspect, keys, reproduce, run
+from nashfleet.cli import compare, example, fleet, inspect, keys, operate, reproduce, run
 from nashfleet.core.errors import InputError
 
 app = typer.Typer(
@@ -24,6 +24,11 @@ for command in (
     inspect.inspect,
     compare.compare,
     reproduce.reproduce,
+    fleet.fleet,
+    fleet.robot,
+    operate.status,
+    operate.task,
+    fleet.keygen,
     keys.keys,
 ):
     app.command()(command)

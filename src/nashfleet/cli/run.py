@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from nashfleet.cli.fleet_options import Mcap
 from nashfleet.cli.options import Changes, Effort, Json, ScenarioFile, Threads, parse_changes
 from nashfleet.cli.summary import summarise
 from nashfleet.cli.terminal import show, watching
@@ -27,6 +28,7 @@ def run(
     policy: Annotated[
         Path | None, typer.Option(metavar="FILE.json", help="Save a decpomdp's best policy.")
     ] = None,
+    mcap: Mcap = None,
     threads: Threads = None,
     effort: Effort = 1.0,
     as_json: Json = False,
@@ -49,12 +51,18 @@ def run(
     if policy:
         require_policy_file(policy)
         require_planned(loaded)
+    if mcap:
+        from nashfleet.fleet.ros.export import export_mcap, require_exportable
+
+        require_exportable(loaded.game, mcap)
     with watching() as progress:
         if beliefs is not None:
             follower(loaded, beliefs)  # refuses a wrong name before the work, not after
-        result = simulate(loaded, threads, bool(record or tracks), progress)
+        result = simulate(loaded, threads, bool(record or mcap or tracks), progress)
     if record:
         result.save(record)
+    if mcap:
+        export_mcap(result, mcap)
     if tracks:
         export_tracks(result, tracks)
     if policy:

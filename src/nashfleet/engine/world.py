@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from nashfleet.core.arrays import Actions, allocate
+from nashfleet.core.arrays import Actions, Bytes, allocate
 from nashfleet.core.cache import compiled
 from nashfleet.core.errors import InputError
-from nashfleet.core.jit import row
+from nashfleet.core.jit import row, widen
 from nashfleet.core.limits import MAX_RUNS
 from nashfleet.core.protocol import Arena, Game, Learner, Mail, Sensing
 from nashfleet.core.random import Random, run_stream
@@ -44,7 +44,7 @@ class World:
         mail = mail_layout(len(self.joint_action), 0)
         self._radio, self._inbox = self.link.radio(), allocate(mail)
         self._post = allocate(self.link.post_layout(mail))
-        self._notes: dict[int, list[bytes]] = {}
+        self._notes: dict[int, Sequence[bytes | None]] = {}
         self._entries: dict[Any, Any] = {}
 
     def payoff(self, robot: int) -> float:
@@ -56,8 +56,12 @@ class World:
         self._require_robot(robot)
         sensed = allocate(learner.sensed(self.game))
         if sensed is not None:
-            compiled(_sense, *(given := (self.arena, self.instance, int(robot), sensed)))(*given)
+            self.sense(robot, sensed)
         return sensed
+
+    def sense(self, robot: int, sensed: Any) -> None:
+        """The same, written into arrays that there are already."""
+        compiled(_sense, *(given := (self.arena, self.instance, int(robot), sensed)))(*given)
 
     def inbox(self, robot: int) -> list[Message]:
         """What reaches a robot before its next step."""
@@ -66,9 +70,9 @@ class World:
         fixed = self._radio, self._post, self.arena, self.instance, self.stream
         self._call(_deliver, *fixed, now, int(robot), inbox)
         sent = self.round - self.link.delay
-        actions, notes = inbox.actions.tolist(), self._notes.get(sent, [])
-        speakers = np.flatnonzero(inbox.sent).tolist()
-        return [Message(speaker, sent, actions[speaker], notes[speaker]) for speaker in speakers]
+        actions, notes = inbox.actions.tolist(), self._notes.get(sent, [None] * len(inbox.sent))
+        arrived = ((speaker, notes[speaker]) for speaker in np.flatnonzero(inbox.sent).tolist())
+        return [Message(n, sent, actions[n], note) for n, note in arrived if note is not None]
 
     def step(self, messages: Sequence[Message]) -> None:
         """Carry out the actions in every robot's message, and send the messages on their way."""
@@ -77,13 +81,18 @@ class World:
         for sender, _, action, _ in messages:
             if not self.arena.allows(sender, action):
                 raise InputError(f"messages: robot {sender} has no action {action}")
-        self.round += 1
-        for sender, _, action, _ in messages:
-            self.joint_action[sender] = action
-            self._radio.send(self._post, self.round, sender, action, _NO_NOTE)
-        self._notes[self.round] = [message.note for message in messages]
-        self._notes.pop(self.round - self.link.delay - 1, None)
-        self.over = self._call(_advance, self.arena, self.instance, self.round, self.joint_action)
+        self.carry_out([m.action for m in messages], [m.note for m in messages], self.round + 1)
+
+    def carry_out(self, actions: Sequence[int], notes: Sequence[bytes | None], round: int) -> None:
+        """Go on to the end of `round`, with the same actions in any rounds before it.
+
+        An action that the game does not allow is passed over. None for a note sends no message.
+        """
+        self._notes = {r: old for r, old in self._notes.items() if r >= round - self.link.delay}
+        self._notes[round] = notes
+        goals, span = np.array(actions, np.int32), (self.round + 1, round + 1)
+        fixed = self.arena, self.instance, self._radio, self._post, _NO_NOTE, self.joint_action
+        self.round, self.over = self._call(_advance, *fixed, goals, *span)
 
     def metrics(self) -> dict[str, float]:
         """The game's metrics, as if the run ended now."""
@@ -103,8 +112,25 @@ class World:
         return self._entries[function](*arguments)
 
 
-def _advance(arena: Arena, instance: Any, round: int, actions: Actions) -> bool:
-    return bool(arena.advance(instance, round, actions))
+def _advance(
+    arena: Arena,
+    instance: Any,
+    radio: Radio,
+    post: Mail,
+    no_note: Bytes,
+    actions: Actions,
+    goals: Actions,
+    first: int,
+    stop: int,
+) -> tuple[int, bool]:
+    for round in range(first, stop):
+        for robot in range(len(goals)):
+            if arena.allows(robot, widen(goals[robot])):
+                actions[robot] = goals[robot]
+            radio.send(post, round, robot, actions[robot], no_note)
+        if arena.advance(instance, round, actions):
+            return round, True
+    return stop - 1, False
 
 
 def _sense(arena: Sensing, instance: Any, robot: int, sensed: Any) -> None:

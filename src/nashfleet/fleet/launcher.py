@@ -69,7 +69,7 @@ def run_fleet(
     rehearse(scenario, 0)  # and what it needs is compiled once
 
     with contextlib.ExitStack() as stack:
-        network = Network(port or stack.enter_context(_free_block()), None, keys)
+        network = Network(port or stack.enter_context(free_ports()), None, keys)
         brief = {"path": path, "changes": changes, "watched": watch is not None}
         brief |= {"network": asdict(network), "timing": asdict(timing), "setup": setup}
         news: queue.SimpleQueue[tuple[int, Any]] = queue.SimpleQueue()
@@ -164,7 +164,7 @@ def _started(
 
 
 @contextlib.contextmanager
-def _free_block() -> Iterator[int]:
+def free_ports() -> Iterator[int]:
     """The first of a block of ports that is free. Holding its last keeps other launchers off."""
     for first in _BLOCKS:
         with contextlib.ExitStack() as held:

@@ -69,7 +69,7 @@ class Operator:
         at: Sequence[float] | None = None,
         success: Mapping[str, float] | None = None,
     ) -> list[str]:
-        """Add a task `at` a position, or with the chance of `success` of each robot that has one."""
+        """Add a task `at` a position, or with each able robot's chance of `success`."""
         if at is None and success is None:
             raise InputError("a new task needs a position `at`, or the robots' `success`")
         return self._order(name, value, at, success, is_new=True)

@@ -64,7 +64,7 @@ class FleetResult(Result):
 
 
 def result_of(scenario: Scenario, reports: Sequence[Report], seconds: float) -> FleetResult:
-    """The result of a report for each run. A single run's optimum is that of the team at its end."""
+    """The result of a report for each run. A lone run's optimum is for the team at its end."""
     game, last = scenario.game, reports[-1]
     talks, count = scenario.learner.heard(game) is not None, len(game.metrics)
     if isinstance(game, Assignment) and len(reports) == 1 and (last.changes or last.missing):

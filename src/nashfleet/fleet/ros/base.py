@@ -77,7 +77,7 @@ class Shell:
         return lambda **fields: publisher.publish(_filled(kind(), fields))
 
     def is_in_frame(self, message: Any, topic: str) -> bool:
-        """A position in another frame would send the robot to the wrong place, so it is left out."""
+        """A position in another frame would send the robot astray, so it is left out."""
         if (found := message.header.frame_id) != self.frame:
             text = f"{topic}: expected the frame {self.frame!r}, found {quote(found)}; ignoring it"
             self.node.get_logger().warning(text, throttle_duration_sec=60)

@@ -41,7 +41,7 @@ def task_points(game: Assignment, seed: int) -> Floats:
 
 
 def chances_at(game: Assignment, seed: int, position: Sequence[float]) -> dict[str, Any]:
-    """The `chances` and `point` of a task at a position, which is given as in the table of tasks."""
+    """The `chances` and `point` of a task at a position, given as in the table of tasks."""
     if not game.has_positions:
         raise InputError("at: this game has no positions; give each robot's `success` instead")
     try:

@@ -1,0 +1,116 @@
+"""A real fleet: its rounds against bare exchanges, one robot's step, and a process's memory."""
+
+import contextlib
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+import nashfleet as nf
+from benchmarks.measuring import Figure
+from faults.hosts import ROS_PYTHON, Host
+from nashfleet.fleet.launcher import free_ports
+from nashfleet.fleet.member import Member
+from nashfleet.fleet.player import Setup
+from nashfleet.fleet.timing import Timing
+
+_GAMES = {
+    "allocation": 'kind = "assignment"\nrobots = {0}\ntasks = {0}',
+    "patrol": 'kind = "patrol"\nmap = [50, 50]\nrobots = {0}',
+}
+
+
+@contextlib.contextmanager
+def _scenario(game, robots, rounds):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "scenario.toml")
+        path.write_text(f"rounds = {rounds}\n[game]\n{_GAMES[game].format(robots)}")
+        yield path
+
+
+def _in_memory(path, rounds):
+    """For each round, robot 0's seconds to take in all packets and answer; and a packet's size."""
+    scenario = nf.load(path)
+    names, setup = scenario.game.robot_names, Setup(forever=True)
+    stations = [nf.Network().station(names, n) for n in range(len(names))]
+    members, signs = [Member(scenario, at, Timing(), setup) for at in stations], stations[0].signs
+    sent, times, sizes = [[] for _ in members], [], []
+    for turn in range(rounds + 1):
+        before, sent, now = sent, [], 0.3 * turn
+        for n, member in enumerate(members):
+            arrived = [(signs[m], p[0]) for m, p in enumerate(before) if p and m != n]
+            started = time.perf_counter()
+            for sign, packet in arrived:
+                member.receive(sign, packet, now)
+            sent.append(member.poll(now))
+            times += [time.perf_counter() - started] * (n == 0 and turn > 1)
+        sizes.append(len(sent[0][0]))
+    assert members[0].exchange.round == rounds and not members[0].exchange.missing
+    return times, round(statistics.mean(sizes))
+
+
+def _bare(way, size, rounds):
+    with contextlib.ExitStack() as stack:
+        port, pipes = stack.enter_context(free_ports()), {"stdin": -1, "stdout": -1}
+
+        def start(*command):
+            return stack.enter_context(subprocess.Popen(command, **pipes))
+
+        if way == "rclpy":  # DDS announces itself by multicast, so it gets a namespace
+            host = Host(stack)
+
+            def start(*command):
+                return host.start(ROS_PYTHON, *command[1:], **pipes)
+
+        module = sys.executable, "-m", "benchmarks.fleet_exchanges", way
+        workers = [start(*module, *map(str, (n, 10, size, rounds, port))) for n in range(10)]
+        return min([float(worker.stdout.readline()) for worker in workers]) / rounds
+
+
+def fleet_rounds(rounds=1000, repeats=3):
+    for game in _GAMES:
+        with _scenario(game, 10, rounds) as path:
+            size, ours, bare = _in_memory(path, 100)[1], [], []
+            for _ in range(repeats):
+                result = nf.run_fleet(path, patience=60)
+                assert result.missed == 0
+                ours.append(result.seconds / rounds)
+                bare.append(_bare("zenoh", size, rounds))
+        shown = [" ".join(f"{1e3 * time:.1f}" for time in times) for times in (ours, bare)]
+        detail = f"{size} bytes; {shown[0]} ms against {shown[1]}"
+        yield Figure(f"ten robots, {game}: round ÷ bare Zenoh", min(ours) / min(bare), "≤ 1.5", detail)
+        if ROS_PYTHON.exists():  # `faults/run` makes it
+            ros = min(_bare("rclpy", size, rounds // 5) for _ in range(repeats))
+            what = f"ten robots, {game}: bare rclpy ÷ round"
+            yield Figure(what, ros / min(ours), "≥ 2", f"{1e3 * ros:.1f} ms")
+
+
+def fleet_step():
+    for game in _GAMES:
+        with _scenario(game, 100, 100) as path:
+            times, _ = _in_memory(path, 60)
+        detail = f"median; mean {1e3 * statistics.mean(times):.2f}, most {1e3 * max(times):.2f}"
+        yield Figure(f"a step among 100, {game}, ms", 1e3 * statistics.median(times), "≤ 1", detail)
+
+
+def fleet_memory(rounds=100_000):
+    for game in _GAMES:
+        sizes = []
+
+        def weigh(seen, sizes=sizes):
+            with contextlib.suppress(psutil.Error, IndexError):  # they may have just finished
+                if seen["round"] < 0.99 * rounds:
+                    sizes.append(psutil.Process().children()[0].memory_info().rss / 1e6)
+
+        with _scenario(game, 2, rounds) as path:
+            nf.run_fleet(path, patience=60, watch=weigh)
+        early = sizes[len(sizes) // 10]
+        yield Figure(f"a robot process, {game}, MB", max(sizes), "≤ 250")
+        yield Figure(f"its growth over {rounds:,} rounds", max(sizes) / early, "≤ 1.02")
+
+
+GROUPS = fleet_rounds, fleet_step, fleet_memory
