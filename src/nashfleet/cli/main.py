@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from nashfleet.cli import compare, example, inspect, keys, report, reproduce, run, size, sweep
+from nashfleet.cli import compare, example, fleet, inspect, keys, operate, report, reproduce, run, size, sweep
 from nashfleet.core.errors import InputError
 
 app = typer.Typer(
@@ -27,6 +27,11 @@ for command in (
     size.size,
     reproduce.reproduce,
     report.report,
+    fleet.fleet,
+    fleet.robot,
+    operate.status,
+    operate.task,
+    fleet.keygen,
     keys.keys,
 ):
     app.command()(command)

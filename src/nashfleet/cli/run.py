@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from nashfleet.cli.fleet_options import Mcap
 from nashfleet.cli.options import Changes, Effort, Json, ScenarioFile, Threads, parse_changes
 from nashfleet.cli.reporting import Replays, save_reports
 from nashfleet.cli.summary import summarise
@@ -29,6 +30,7 @@ def run(
     policy: Annotated[
         Path | None, typer.Option(metavar="FILE.json", help="Save a decpomdp's best policy.")
     ] = None,
+    mcap: Mcap = None,
     threads: Threads = None,
     device: Annotated[
         str, typer.Option(metavar="cpu|cuda", help="Where to simulate; cuda is an NVIDIA GPU.")
@@ -55,13 +57,19 @@ def run(
     if policy:
         require_policy_file(policy)
         require_planned(loaded)
+    if mcap:
+        from nashfleet.fleet.ros.export import export_mcap, require_exportable
+
+        require_exportable(loaded.game, mcap)
     with watching() as progress:
         if beliefs is not None:
             follower(loaded, beliefs)  # refuses a wrong name before the work, not after
-        recorded = bool(record or tracks) or needs_recording(loaded, reports or ())
+        recorded = bool(record or mcap or tracks) or needs_recording(loaded, reports or ())
         result = simulate_on(device, loaded, threads, recorded, progress)
     if record:
         result.save(record, effort)
+    if mcap:
+        export_mcap(result, mcap)
     if tracks:
         export_tracks(result, tracks)
     if policy:
