@@ -18,9 +18,10 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple, Protocol
 
+import numpy as np
 from numpy.typing import NDArray
 
-from nashfleet.core.arrays import Actions, Bytes, Floats
+from nashfleet.core.arrays import Actions, Bytes, Floats, Ints
 from nashfleet.core.errors import Mismatch
 from nashfleet.core.parts import Part
 from nashfleet.core.random import Random
@@ -141,6 +142,13 @@ class Game(Part):
         """This game, with the settings that depend on the length of a run filled in."""
         return self
 
+    def outages(self) -> Ints:
+        """Rows of a robot, the first round in which it is off the air, and the first back on it."""
+        return np.zeros((0, 3), np.int64)
+
+    def unfold(self, arena: Any, round: int) -> None:
+        """Bring the view of an arena that nobody advances, a `Robot`'s, to this round."""
+
     def working_bytes(self) -> int:
         """About how much memory one arena and the drawing of one instance take."""
         return 0
@@ -222,6 +230,10 @@ class Learner(Part):
 
     On a perfect link the simulator then keeps one `heard` for the whole team.
     """
+
+    def shares_heard(self, link: Any) -> bool:
+        """Whether one `heard` will do for the whole team on this link."""
+        return bool(self.hears_alike and link.same_for_all)
 
     def suited_to(self, game: Any, link: Any) -> "Learner":
         """This learner, with the settings that depend on the game and the link filled in."""

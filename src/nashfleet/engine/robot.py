@@ -60,12 +60,16 @@ class Robot:
         self._choices = [rules.choices(robot) for robot in range(robots)]
         self._allows = rules.allows
         self._needs_payoff = not math.isnan(world.payoff(index))
+        self._arena = world.arena
+        self.view = world.arena.reveal(world.instance)
+        """What the game tells every robot. Its arrays may be changed between steps."""
+
         self._fixed = (
             self.learner.policy(game),
             self.memory,
             self.heard,
             self._sensed,
-            world.arena.reveal(world.instance),
+            self.view,
             self._inbox,
             self._note,
             world.stream,
@@ -112,6 +116,7 @@ class Robot:
             self._sense(sensed)
         if self.heard is not None:
             self._receive(inbox)
+        self.game.unfold(self._arena, self.round + 1)
         action, size = self._step(*self._fixed, self.round + 1, self._action, measured)
         if not (self._allows(self.index, action) and 0 <= size <= len(self._note)):
             raise ProtocolError.bad_move(self.learner.name, self.index, action)

@@ -81,7 +81,8 @@ def _team_layout(scenario: Scenario) -> tuple[Team, Network | None]:
     """What one thread holds."""
     game, learner, link = scenario.game, scenario.learner, scenario.link
     robots, heard = len(game.robot_names), learner.heard(game)
-    listeners = 1 if learner.hears_alike and link.same_for_all else robots
+    outages = game.outages()
+    listeners = 1 if learner.shares_heard(link) and not len(outages) else robots
     team = Team(
         stack(learner.memory(game), robots),
         stack(heard, listeners),
@@ -92,7 +93,7 @@ def _team_layout(scenario: Scenario) -> tuple[Team, Network | None]:
     )
     mail = mail_layout(robots, len(team.note))
     return team, None if heard is None else Network(
-        link.radio(), listeners, link.post_layout(mail), mail
+        link.radio(outages), listeners, link.post_layout(mail), mail
     )
 
 

@@ -42,7 +42,7 @@ class World:
 
         # Only actions go through the radio. Notes, whatever their size, are put back on arrival.
         mail = mail_layout(len(self.joint_action), 0)
-        self._radio, self._inbox = self.link.radio(), allocate(mail)
+        self._radio, self._inbox = self.link.radio(game.outages()), allocate(mail)
         self._post = allocate(self.link.post_layout(mail))
         self._notes: dict[int, list[bytes]] = {}
         self._entries: dict[Any, Any] = {}

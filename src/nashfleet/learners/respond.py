@@ -6,6 +6,7 @@ pay-off, −∞ where the robot cannot take it. Neither lets a robot's own row o
 its own pay-offs, so these learners hear alike.
 """
 
+import math
 from typing import Any, NamedTuple
 
 from nashfleet.beliefs.protocol import Belief
@@ -60,7 +61,8 @@ class Responding(NamedTuple):
 
     def decide(self, memory: Memory, heard: Heard, view: Any, turn: Turn) -> int:
         view.expected(turn.robot, heard.chances, heard.digest, memory.expected)
-        return self.choice.choose(memory.expected, turn.action, turn)
+        is_lost = turn.action != IDLE and memory.expected[turn.action] == -math.inf
+        return self.choice.choose(memory.expected, IDLE if is_lost else turn.action, turn)
 
     def speak(self, memory: Memory, heard: Heard, view: Any, turn: Turn, note: Bytes) -> int:
         return 0

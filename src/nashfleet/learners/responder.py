@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from nashfleet.beliefs.protocol import Belief
 from nashfleet.core.parts import Chance, word_or
 from nashfleet.core.protocol import Learner
+from nashfleet.learners.allocation.private import require_coping
 from nashfleet.learners.by_type import ROLE_BYTES, ByType, situation_layout
 from nashfleet.learners.choices import Cautious, Choice, Inertial
 from nashfleet.learners.inferring import Inferring
@@ -46,6 +47,8 @@ class Responder(Learner):
 
     def suited_to(self, game: Any, link: Any) -> Learner:
         super().suited_to(game, link)
+        if game.kind == "assignment":
+            require_coping(self.name, game, ("events",))
         defaults = self.defaults(game, link).items()
         suited = self.model_copy(update={k: v for k, v in defaults if getattr(self, k) is None})
         suited._delay = link.delay

@@ -5,7 +5,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from nashfleet.core.arrays import Bytes, stack
+from nashfleet.core.arrays import Bytes, Ints, stack
 from nashfleet.core.jit import kernel, row, widen
 from nashfleet.core.limits import MAX_DELAY
 from nashfleet.core.parts import Chance, Number, Part, Whole
@@ -24,6 +24,7 @@ class Radio(NamedTuple):
     error: float
     delay: int
     range: float
+    outages: Ints  # as `Game.outages`
 
     def send(self, post: Mail, round: int, speaker: int, action: int, note: Bytes) -> None:
         """Put a robot's message of `round` on its way."""
@@ -63,6 +64,12 @@ class Radio(NamedTuple):
             inbox.sizes[speaker] = outbox.sizes[speaker]
             for byte in range(outbox.sizes[speaker]):
                 inbox.notes[speaker, byte] = outbox.notes[speaker, byte]
+        for outage in self.outages:
+            robot, off, back = outage[0], outage[1], outage[2]
+            if off <= sent < back:
+                inbox.sent[robot] = 0
+            for speaker in range(len(inbox.sent) if robot == receiver and off <= round < back else 0):
+                inbox.sent[speaker] = 0
 
 
 class Link(Part):
@@ -85,11 +92,10 @@ class Link(Part):
         """Whether every robot receives the same."""
         return self.loss == 0 and self.error == 0 and self.range is None
 
-    def radio(self) -> Radio:
+    def radio(self, outages: Ints) -> Radio:
         """The kernel."""
-        return Radio(
-            self.loss, self.error, self.delay, math.inf if self.range is None else self.range
-        )
+        reach = math.inf if self.range is None else self.range
+        return Radio(self.loss, self.error, self.delay, reach, outages)
 
     def post_layout(self, mail: Mail) -> Mail:
         """Room for the rounds under way, the one being read and the one being written."""

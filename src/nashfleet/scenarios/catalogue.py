@@ -10,6 +10,9 @@ from nashfleet.games.tables.bayesian import Bayesian
 from nashfleet.games.tables.security import Security
 from nashfleet.games.tables.sequence import Sequence
 from nashfleet.games.tables.table import Table
+from nashfleet.learners.allocation.accord import Accord
+from nashfleet.learners.allocation.auctions import CBBA, Greedy
+from nashfleet.learners.allocation.local import DSA, MGM
 from nashfleet.learners.averaging import FP, GWFP, AsyncBR, Filtered
 from nashfleet.learners.filtering import EKF, MMAF, Particle
 from nashfleet.learners.patrol import payoff_learners
@@ -28,6 +31,11 @@ GAMES: dict[str, type[Game]] = {
 }
 
 LEARNERS: dict[str, type[Learner]] = {
+    "accord": Accord,
+    "greedy": Greedy,
+    "cbba": CBBA,
+    "dsa": DSA,
+    "mgm": MGM,
     "fp": FP,
     "gwfp": GWFP,
     "filtered": Filtered,
@@ -49,7 +57,7 @@ LEARNERS: dict[str, type[Learner]] = {
 }
 
 DEFAULT_LEARNERS = {
-    "assignment": "fp",
+    "assignment": "accord",
     "table": "fp",
     "bayesian": "fp",
     "security": "fp",

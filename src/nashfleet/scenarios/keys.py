@@ -4,6 +4,7 @@ from typing import Any
 
 from nashfleet.core.parts import Part
 from nashfleet.engine.scenario import Scenario
+from nashfleet.games.assignment.events import Event
 from nashfleet.games.patrol.game import VEHICLES
 from nashfleet.games.patrol.interest import Guard, Interest, Layer
 from nashfleet.games.tables.cases import Case
@@ -16,6 +17,7 @@ from nashfleet.world.footprint import Camera, Disc
 _PARTS: dict[str, type[Part]] = {
     "scenario": Scenario,
     **GAMES,
+    "events": Event,
     "cases": Case,
     "intruders": Intruder,
     "stages": Step,

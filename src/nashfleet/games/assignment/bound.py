@@ -7,6 +7,7 @@ q = 1 − p, no plan leaves less undone than
 
 since a plan is one way of hiring, which pays each price at most once. Prices rise for robots
 that are hired twice and fall for those not hired, by Polyak's step towards the best plan known.
+A task's cost is added to each price that it pays, and counts as value undone.
 """
 
 import math
@@ -29,11 +30,13 @@ class Hiring(NamedTuple):
     undone: Floats  # [depth]
     paid: Floats  # [depth]
     hired: Ints  # the best set of robots found
+    wages: Floats  # [robot]: its price, and the task's cost
+    tallies: Floats  # [depth, successes]: only for `teams`
 
 
-def hiring_layout(robots: int) -> Hiring:
+def hiring_layout(robots: int, needs: int) -> Hiring:
     whole, real = blank(robots + 1, dtype=np.int64), blank(robots + 1)
-    return Hiring(whole, real, whole, real, real, whole)
+    return Hiring(whole, real, whole, real, real, whole, blank(robots), blank(robots + 2, needs))
 
 
 @jitable
@@ -76,19 +79,22 @@ def hire(
 
 
 @jitable
+def insert(room: Hiring, count: int, robot: int, rate: float) -> None:
+    """Add a candidate to the `count` that are there, keeping them in order of `rate`."""
+    place = count
+    while place > 0 and room.rates[place - 1] > rate:
+        room.rates[place], room.robots[place] = room.rates[place - 1], room.robots[place - 1]
+        place -= 1
+    room.rates[place], room.robots[place] = rate, robot
+
+
+@jitable
 def _shortlist(value: float, fails: Floats, strength: Floats, prices: Floats, room: Hiring) -> int:
-    """List, by insertion sort, the robots that would be worth their price working alone."""
+    """List the robots that would be worth their price working alone."""
     count = 0
     for robot in range(len(prices)):
         if value * (1.0 - fails[robot]) > prices[robot] and strength[robot] > 0:
-            rate, place = prices[robot] / strength[robot], count
-            while place > 0 and room.rates[place - 1] > rate:
-                room.rates[place], room.robots[place] = (
-                    room.rates[place - 1],
-                    room.robots[place - 1],
-                )
-                place -= 1
-            room.rates[place], room.robots[place] = rate, robot
+            insert(room, count, robot, prices[robot] / strength[robot])
             count += 1
     return count
 

@@ -3,35 +3,36 @@
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
+from pydantic import Field
 
-from nashfleet.core.arrays import Floats, allocate, blank
+from nashfleet.core.arrays import Bools, Floats, Ints, allocate, blank
 from nashfleet.core.errors import InputError, SettingError
-from nashfleet.core.limits import MAX_ROBOTS, MAX_TASKS, require_memory
-from nashfleet.core.parts import AS_JSON, Positive, Source, count_or_source
+from nashfleet.core.limits import MAX_ROBOTS, MAX_ROUNDS, MAX_TASKS, require_memory
+from nashfleet.core.parts import AS_JSON, Number, Positive, Source, count_or_source, one_or_more
 from nashfleet.core.protocol import Optimum, Voice
 from nashfleet.core.random import INSTANCE, run_stream
 from nashfleet.formats.maps import OnMap
-from nashfleet.games.assignment.arena import Board, Instance
+from nashfleet.games.assignment.arena import METRICS, Board, Instance
+from nashfleet.games.assignment.demands import Need, read_abilities, read_terms
+from nashfleet.games.assignment.events import Event, Script, new_present, outages_in, write_script
 from nashfleet.games.assignment.ground import Ground, Plane, Terrain
+from nashfleet.games.assignment.left import NOT_LEFT, REASONS
 from nashfleet.games.assignment.optimum import solve_all
 from nashfleet.games.assignment.tables import Sites, read_robots, read_success, read_tasks
-from nashfleet.games.settling import SETTLING_METRICS, Settles
+from nashfleet.games.settling import Settles
+from nashfleet.world.crews import Terms, crews_layout
 from nashfleet.world.frame import Map
 
 _TOP_VALUE = 10.0
+
+Cost = Annotated[Number, Field(ge=0, le=1e100)]
 
 
 class Assignment(OnMap, Settles):
     """Each robot takes one task. Several may share one, and each succeeds with its own chance."""
 
     kind: Literal["assignment"] = "assignment"
-    metrics: ClassVar[tuple[str, ...]] = (
-        "value",
-        "reward",
-        "equilibrium",
-        "exploitability",
-        *SETTLING_METRICS,
-    )
+    metrics: ClassVar[tuple[str, ...]] = METRICS
     default_rounds: ClassVar[int] = 20
     usual_cells: ClassVar[int] = 20_000  # more than a patrol's, for the sake of true distances
 
@@ -51,11 +52,26 @@ class Assignment(OnMap, Settles):
     """The distance at which the chance of success falls to 0: on a map, along free cells and in
     its unit of length. Left out: the area's diagonal."""
 
+    needs: Annotated[Any, one_or_more(Need, MAX_TASKS)] | None = None
+    """How many robots must succeed at a task for it to be done: one number, or one for each task.
+    Left out: the column `needs` of `tasks`, or else 1."""
+
+    cost: Annotated[Any, one_or_more(Cost, MAX_TASKS)] | None = None
+    """What each robot that takes a task costs, in the unit of the values: one number, or one for
+    each task. Left out: the column `cost` of `tasks`, or else 0."""
+
+    events: list[Event] = Field(default_factory=list)
+    """What changes in mid-run."""
+
     _robots: Sites
     _tasks: Sites
     _ground: Ground
     _map: Map | None
     _success: Floats | None = None
+    _able: Bools | None
+    _terms: Terms
+    _script: Script
+    _last_round: int = MAX_ROUNDS
 
     def __init__(self, /, success: Any = None, values: Any = None, **settings: Any) -> None:
         super().__init__(**settings | {"success": success, "values": values})
@@ -75,6 +91,9 @@ class Assignment(OnMap, Settles):
         if len(self.robot_names) > MAX_ROBOTS:
             raise InputError(f"{size} are past the limit of {MAX_ROBOTS:,} robots")
         require_memory(self.working_bytes(), size, "use fewer")
+        self._able = read_abilities(self._robots, self._tasks)
+        self._terms = read_terms(self._tasks, self.cost, self.needs)
+        self._script = write_script(self.events, self.robot_names, self.task_names)
         if self.success is None:
             given = [s.positions for s in (self._robots, self._tasks) if s.positions is not None]
             self._ground = Plane(given) if map is None else Terrain(map)
@@ -115,6 +134,33 @@ class Assignment(OnMap, Settles):
     def has_positions(self) -> bool:
         return self.success is None
 
+    @property
+    def terms(self) -> Terms:
+        """Each task's cost and need. The values belong to a run, and are blank."""
+        return self._terms
+
+    @property
+    def demands(self) -> set[str]:
+        """Which of "needs", "cost" and "events" a learner has to cope with."""
+        _, costs, needs = self._terms
+        found = {"needs": needs.max() > 1, "cost": costs.any(), "events": self.events}
+        return {key for key, is_used in found.items() if is_used}
+
+    @property
+    def detail_size(self) -> int:
+        return self.action_count
+
+    def suited_to(self, rounds: int) -> "Assignment":
+        suited = self.model_copy()
+        suited._last_round = rounds
+        return suited
+
+    def outages(self) -> Ints:
+        return outages_in(self._script)
+
+    def unfold(self, arena: Any, round: int) -> None:
+        arena.now.wind(round)
+
     def digest_layout(self) -> Floats:
         """Room for `Tasks.digest`."""
         return blank(len(self.robot_names) + 1, self.action_count)
@@ -149,12 +195,22 @@ class Assignment(OnMap, Settles):
     def _chances(self, robots: Floats, tasks: Floats) -> Floats:
         chances = np.ascontiguousarray(self._ground.distances(robots, tasks))
         chances /= self.reach or 1.0
+        if self._able is not None:
+            chances[:, ~self._able] = 1
         return np.maximum(np.subtract(1, chances, out=chances), 0, out=chances)
 
     def arena(self) -> Board:
         robots = len(self.robot_names)
-        room = blank(self.action_count), blank(robots), blank(robots, dtype=np.int32)
-        return allocate(Board(*room, self.rest()))
+        now = new_present(self._script, robots, self.action_count)
+        return Board(
+            self._terms._replace(values=now.values),
+            now,
+            allocate(crews_layout(robots, self._terms)),
+            allocate(blank(self.action_count)),
+            allocate(blank(robots, dtype=np.int32)),
+            allocate(blank(1, dtype=np.int64)),
+            self.rest(),
+        )
 
     def describe(self) -> dict[str, Any]:
         robots = len(self.robot_names)
@@ -164,7 +220,12 @@ class Assignment(OnMap, Settles):
         return facts | total | {"robots": list(self.robot_names)} | self._name_tasks(0, 1)
 
     def findings(self, seed: int, details: Floats) -> dict[str, Any]:
-        return self._name_tasks(seed, len(details))
+        names, reasons = self.task_names, details.astype(np.int64).tolist()
+        left = [
+            {name: REASONS[why] for name, why in zip(names, run, strict=True) if why != NOT_LEFT}
+            for run in reasons
+        ]
+        return self._name_tasks(seed, len(details)) | {"left": left}
 
     def _name_tasks(self, seed: int, runs: int) -> dict[str, Any]:
         """The tasks' names, and those of the tasks that no robot has a chance at in any run."""
@@ -180,7 +241,15 @@ class Assignment(OnMap, Settles):
     def optimum(self, seed: int, runs: int, threads: int, effort: float) -> Optimum:
         distinct = 1 if self._success is not None and self._tasks.values is not None else runs
         size = len(self.robot_names), self.action_count
-        answers = solve_all(
-            lambda span: self.instances(seed, span), distinct, size, threads, effort
-        )
+
+        def draw(span: range) -> Instance:
+            drawn = self.instances(seed, span)
+            for success, values, _ in zip(*drawn, strict=True) if self.events else ():
+                now = new_present(self._script, *size)
+                now.rewind(values)
+                now.wind(self._last_round)
+                success[~now.working], values[:] = 0, now.values
+            return drawn
+
+        answers = solve_all(draw, self._terms, distinct, size, threads, effort)
         return Optimum._make(["value", *(np.repeat(a, runs // distinct, axis=0) for a in answers)])

@@ -18,6 +18,7 @@ from nashfleet.core.protocol import IDLE
 from nashfleet.core.threads import Flag, batches, spread
 from nashfleet.games.assignment.arena import Instance
 from nashfleet.games.assignment.pricing import Market, market_layout, raise_floor
+from nashfleet.world.crews import Terms
 
 _BUDGET = 150_000_000  # for all runs together: a few tenths of a second
 _LEAST_PASSES = 25  # over its table, that any run gets
@@ -29,30 +30,38 @@ Rule = tuple[int, int, bool]
 
 
 def solve_all(
-    draw: Callable[[range], Instance], runs: int, size: tuple[int, int], threads: int, effort: float
+    draw: Callable[[range], Instance],
+    terms: Terms,
+    runs: int,
+    size: tuple[int, int],
+    threads: int,
+    effort: float,
 ) -> tuple[Floats, Floats, Actions]:
     """For each run the best value found, a bound on the value, and the plan."""
     robots, tasks = size
     found, bound, plans = np.zeros(runs), np.zeros(runs), np.zeros((runs, robots), np.int32)
     budget = int(effort * max(_BUDGET / runs, _LEAST_PASSES * robots * tasks))
-    layout = market_layout(robots, tasks)
+    layout = market_layout(robots, terms)
     threads = max(1, min(threads, runs, spare_memory() // (6 * size_of(layout))))
 
     def work(thread: int, span: range, stop: Flag) -> None:
         market = allocate(layout)
         for run, success, values, _ in zip(span, *draw(span), strict=True):
             if not stop[0]:
-                found[run], bound[run], plans[run] = _solve(success, values, market, budget, stop)
+                own = terms._replace(values=values)
+                found[run], bound[run], plans[run] = _solve(success, own, market, budget, stop)
 
     spread(work, batches(runs, threads, 2**18 // (robots * tasks)), threads)
     return found, bound, plans
 
 
 def _solve(
-    success: Floats, values: Floats, market: Market, budget: int, stop: Flag
+    success: Floats, terms: Terms, market: Market, budget: int, stop: Flag
 ) -> tuple[float, float, Actions]:
-    total = float(values.sum())
-    shares = values / total
+    total = float(terms.values.sum())
+    if total == 0:
+        return 0.0, 0.0, np.full(len(success), IDLE, np.int32)
+    shares = Terms(terms.values / total, terms.costs / total, terms.needs)
     fails = np.maximum(1 - success.T, 1e-18, order="C")
     strength = -np.log(fails)
     market.best_undone[0] = math.inf
@@ -80,7 +89,6 @@ def _solve(
                 )
 
     plan = market.best_plan.astype(np.int32)
-    plan[success[np.arange(len(plan)), plan] == 0] = IDLE
     found = total * (1 - market.best_undone[0])
     exact = not branches or branches[0][0] >= market.best_undone[0] - _TOLERANCE
     return found, found if exact else total * (1 - branches[0][0]), plan

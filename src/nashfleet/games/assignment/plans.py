@@ -1,60 +1,57 @@
 """Making a plan better by moving one robot or swapping two, until neither helps."""
 
 from nashfleet.core.arrays import Floats, Ints
-from nashfleet.core.jit import jitable
+from nashfleet.core.jit import jitable, seldom
 from nashfleet.core.protocol import IDLE
+from nashfleet.world.crews import Crews, Terms
 
 _MOST_SWEEPS = 20
-_GAIN = 1 + 1e-9
+_GAIN = 1e-9  # as a share of what is at stake
 
 
-@jitable
-def polish(plan: Ints, fails: Floats, values: Floats, undone: Floats) -> tuple[float, int]:
-    """Improve `plan` in place. Return the value left undone, and the work that it took.
-
-    `fails[task, robot]` is never 0, so a robot can be taken off a task by division.
-    """
+@seldom
+def polish(plan: Ints, fails: Floats, terms: Terms, crews: Crews) -> tuple[float, int]:
+    """Leave a better `plan` in `crews`. Return its loss, and the work that it took."""
     tasks, robots = fails.shape
+    crews.clear()
+    for robot in range(robots):
+        if plan[robot] != IDLE:
+            crews.enlist(robot, plan[robot], 1.0 - fails[plan[robot], robot])
     for sweep in range(_MOST_SWEEPS + 1):
-        for task in range(tasks):
-            undone[task] = values[task]
-        for robot in range(robots):
-            if plan[robot] != IDLE:
-                undone[plan[robot]] *= fails[plan[robot], robot]
-        if sweep == _MOST_SWEEPS or not (_move(plan, fails, undone) or _swap(plan, fails, undone)):
+        loss = crews.weigh_all(terms)
+        if sweep == _MOST_SWEEPS or not (_move(fails, terms, crews) or _swap(fails, terms, crews)):
             break
-    total = 0.0
-    for task in range(tasks):
-        total += undone[task]
-    return total, (sweep + 1) * robots * (tasks + robots)
+    return loss, (sweep + 1) * robots * (tasks + robots)
 
 
 @jitable
-def _move(plan: Ints, fails: Floats, undone: Floats) -> bool:
+def _move(fails: Floats, terms: Terms, crews: Crews) -> bool:
     changed = False
-    for robot in range(len(plan)):
-        best, most = plan[robot], -1.0
-        if best != IDLE:
-            undone[best] /= fails[best, robot]
-            most = undone[best] * (1.0 - fails[best, robot]) * _GAIN
-        for task in range(len(undone)):
-            if undone[task] * (1.0 - fails[task, robot]) > most:
-                best, most = task, undone[task] * (1.0 - fails[task, robot])
-        changed |= best != plan[robot]
-        plan[robot] = best
-        undone[best] *= fails[best, robot]
+    for robot in range(fails.shape[1]):
+        old, adds = crews.task[robot], crews.adds(terms, robot)
+        best, most = (old, adds + _GAIN * crews.stake[robot]) if adds > 0 else (IDLE, 0.0)
+        for task in range(len(fails)):
+            instead = crews.would_add(terms, task, 1.0 - fails[task, robot])
+            if instead > most and task != old:
+                best, most = task, instead
+        if best != old:
+            crews.move(terms, robot, best, 0.0 if best == IDLE else 1.0 - fails[best, robot])
+            changed = True
     return changed
 
 
 @jitable
-def _swap(plan: Ints, fails: Floats, undone: Floats) -> bool:
+def _swap(fails: Floats, terms: Terms, crews: Crews) -> bool:
     changed = False
-    for robot in range(len(plan)):
+    for robot in range(fails.shape[1]):
         for other in range(robot):
-            mine, theirs = plan[robot], plan[other]
-            here = undone[mine] * fails[mine, other] / fails[mine, robot]
-            there = undone[theirs] * fails[theirs, robot] / fails[theirs, other]
-            if mine != theirs and (here + there) * _GAIN < undone[mine] + undone[theirs]:
-                plan[robot], plan[other], undone[mine], undone[theirs] = theirs, mine, here, there
-                changed = True
+            mine, theirs = crews.task[robot], crews.task[other]
+            if mine != theirs:
+                here = 0.0 if mine == IDLE else 1.0 - fails[mine, other]
+                there = 0.0 if theirs == IDLE else 1.0 - fails[theirs, robot]
+                gain = crews.stake[robot] * (here - crews.chance[robot] - _GAIN)
+                if gain + crews.stake[other] * (there - crews.chance[other] - _GAIN) > 0:
+                    crews.enlist(other, mine, here)
+                    crews.move(terms, robot, theirs, there)
+                    changed = True
     return changed

@@ -10,6 +10,8 @@ from nashfleet.core.jit import jitable
 from nashfleet.core.protocol import IDLE
 from nashfleet.games.assignment.bound import Hiring, hire, hiring_layout
 from nashfleet.games.assignment.plans import polish
+from nashfleet.games.assignment.teams import hire_team
+from nashfleet.world.crews import Crews, Terms, crews_layout
 
 _MOMENTUM = 0.8  # of the last direction that is kept, which damps zigzags
 _PATIENCE = 15  # steps without a higher floor, after which steps are halved
@@ -24,23 +26,23 @@ class Market(NamedTuple):
     best_undone: Floats  # [0]
     usage: Floats  # [task, robot]: how often it was hired there
     plan: Ints  # [robot]
-    undone: Floats  # [task]
+    crews: Crews
     prices: Floats  # [robot]: those being tried
     demand: Floats  # [robot]: how many tasks hire it, less 1
     direction: Floats  # [robot]
     hiring: Hiring
 
 
-def market_layout(robots: int, tasks: int) -> Market:
+def market_layout(robots: int, terms: Terms) -> Market:
     plan, each = blank(robots, dtype=np.int64), blank(robots)
-    usage, hiring = blank(tasks, robots), hiring_layout(robots)
-    return Market(plan, blank(1), usage, plan, blank(tasks), each, each, each, hiring)
+    usage, hiring = blank(len(terms.needs), robots), hiring_layout(robots, terms.needs.max())
+    return Market(plan, blank(1), usage, plan, crews_layout(robots, terms), each, each, each, hiring)
 
 
 def raise_floor(
     fails: Floats,
     strength: Floats,
-    values: Floats,
+    terms: Terms,
     prices: Floats,
     market: Market,
     tolerance: float,
@@ -57,14 +59,14 @@ def raise_floor(
     while True:
         if step % _PLAN_EVERY == 0:
             first = market.best_undone[0] == math.inf
-            work += _keep_if_better(fails, values, market)
+            work += _keep_if_better(fails, terms, market)
             if first:
-                _price_by_next_best(fails, market, prices)
+                _price_by_next_best(fails, terms, market.crews, prices)
         if step == 0:
             for robot in range(robots):
                 market.prices[robot] = prices[robot]
 
-        total, spent = _let_tasks_hire(fails, strength, values, market)
+        total, spent = _let_tasks_hire(fails, strength, terms, market)
         work, step, stalled = work + spent, step + 1, stalled + 1
         if total > floor:
             floor, stalled = total, 0
@@ -75,43 +77,47 @@ def raise_floor(
         if floor >= market.best_undone[0] - tolerance or length < _SHORTEST or work >= budget:
             return floor, work
         if not _move_prices(market, length * (market.best_undone[0] - total)):
-            return floor, work + _keep_if_better(fails, values, market)
+            return floor, work + _keep_if_better(fails, terms, market)
 
 
 @jitable
-def _keep_if_better(fails: Floats, values: Floats, market: Market) -> int:
-    undone, work = polish(market.plan, fails, values, market.undone)
+def _keep_if_better(fails: Floats, terms: Terms, market: Market) -> int:
+    undone, work = polish(market.plan, fails, terms, market.crews)
     if undone < market.best_undone[0]:
         market.best_undone[0] = undone
         for robot in range(len(market.plan)):
-            market.best_plan[robot] = market.plan[robot]
+            market.best_plan[robot] = market.crews.task[robot]
     return work
 
 
 @jitable
-def _price_by_next_best(fails: Floats, market: Market, prices: Floats) -> None:
+def _price_by_next_best(fails: Floats, terms: Terms, crews: Crews, prices: Floats) -> None:
     """A fair price lies a little above what a robot would add at its next best task."""
     for robot in range(len(prices)):
-        task, elsewhere = market.plan[robot], 0.0
-        here = market.undone[task] * (1.0 / fails[task, robot] - 1.0)
-        for other in range(len(market.undone)):
-            elsewhere = max(elsewhere, market.undone[other] * (1.0 - fails[other, robot]))
+        here, elsewhere = max(crews.adds(terms, robot), 0.0), 0.0
+        for task in range(len(fails)):
+            elsewhere = max(elsewhere, crews.would_add(terms, task, 1.0 - fails[task, robot]))
         prices[robot] = here**0.15 * elsewhere**0.85
 
 
 @jitable
 def _let_tasks_hire(
-    fails: Floats, strength: Floats, values: Floats, market: Market
+    fails: Floats, strength: Floats, terms: Terms, market: Market
 ) -> tuple[float, int]:
     """The floor at the market's prices. Leaves who was hired in `plan`, `demand` and `usage`."""
     total, work = 0.0, 0
     for robot in range(len(market.prices)):
         total -= market.prices[robot]
         market.demand[robot], market.plan[robot] = -1.0, IDLE
-    for task in range(len(values)):
-        cost, size, spent = hire(
-            values[task], fails[task], strength[task], market.prices, market.hiring
-        )
+    room, wages = market.hiring, market.hiring.wages
+    for task in range(len(fails)):
+        value, needs = terms.values[task], terms.needs[task]
+        for robot in range(len(wages)):
+            wages[robot] = market.prices[robot] + terms.costs[task]
+        if needs == 1:
+            cost, size, spent = hire(value, fails[task], strength[task], wages, room)
+        else:
+            cost, size, spent = hire_team(value, needs, fails[task], strength[task], room)
         total, work = total + cost, work + spent
         for robot in market.hiring.hired[:size]:
             market.demand[robot] += 1.0

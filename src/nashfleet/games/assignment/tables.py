@@ -18,6 +18,7 @@ class Sites:
     names: tuple[str, ...]
     positions: Floats | None = None  # [index, axis]
     values: Floats | None = None
+    table: Table | None = None  # the file that they came from, which may have more columns
 
 
 def read_robots(source: Any, map: Map | None) -> Sites:
@@ -26,7 +27,7 @@ def read_robots(source: Any, map: Map | None) -> Sites:
         return Sites(numbered("robot", source))
     table = _open_sites(source, "robots", map)
     names = table.names("robot") or numbered("robot", len(table))
-    return Sites(names, _positions(table, map, "robot"))
+    return Sites(names, _positions(table, map, "robot"), None, _if_file(table))
 
 
 def read_tasks(source: Any, values: Any, map: Map | None, placed: bool) -> Sites:
@@ -42,6 +43,7 @@ def read_tasks(source: Any, values: Any, map: Map | None, placed: bool) -> Sites
             table.names("task") or numbered("task", len(table)),
             _positions(table, map, "task") if placed else None,
             _values(table) if listed is None and isinstance(source, str) else listed,
+            _if_file(table),
         )
     if listed is not None and len(listed) != len(tasks.names):
         raise InputError(f"values: expected {len(tasks.names)}, one a task, found {len(listed)}")
@@ -103,6 +105,10 @@ def _values(table: Table) -> Floats:
     if not values.any():
         raise InputError(f"{table.source}: expected at least one task with a value above 0")
     return values
+
+
+def _if_file(table: Table) -> Table | None:
+    return None if table.lines is None else table
 
 
 def _open_sites(source: Any, key: str, map: Map | None) -> Table:
