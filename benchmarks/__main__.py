@@ -5,7 +5,17 @@ import sys
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads: every side gets one thread
 
-from benchmarks import command, patrol, patrol_default, patrol_quality, patrol_scale, plans, quality, speed, tables
+from benchmarks import (
+    command,
+    patrol,
+    patrol_default,
+    patrol_quality,
+    patrol_scale,
+    plans,
+    quality,
+    speed,
+    tables,
+)
 
 GROUPS = {
     group.__name__: group

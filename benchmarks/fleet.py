@@ -82,7 +82,9 @@ def fleet_rounds(rounds=1000, repeats=3):
                 bare.append(_bare("zenoh", size, rounds))
         shown = [" ".join(f"{1e3 * time:.1f}" for time in times) for times in (ours, bare)]
         detail = f"{size} bytes; {shown[0]} ms against {shown[1]}"
-        yield Figure(f"ten robots, {game}: round ÷ bare Zenoh", min(ours) / min(bare), "≤ 1.5", detail)
+        yield Figure(
+            f"ten robots, {game}: round ÷ bare Zenoh", min(ours) / min(bare), "≤ 1.5", detail
+        )
         if ROS_PYTHON.exists():  # `faults/run` makes it
             ros = min(_bare("rclpy", size, rounds // 5) for _ in range(repeats))
             what = f"ten robots, {game}: bare rclpy ÷ round"

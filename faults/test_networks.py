@@ -60,7 +60,10 @@ class Fleet:
         """Wait for a round, and give what each of these robots itself did in it."""
         eventually(lambda: all(self.round([n]) >= round for n in robots))
         histories = {n: self.history(n) for n in robots}
-        return {n: own[max((r for r in own if r <= round), default=min(own))] for n, own in histories.items()}
+        return {
+            n: own[max((r for r in own if r <= round), default=min(own))]
+            for n, own in histories.items()
+        }
 
     def value(self, actions):
         undone = np.ones(len(self.values))

@@ -23,7 +23,9 @@ def read(path):
 
 def test_a_patrol_is_written_in_the_maps_own_frame(tmp_path, write):
     write("m.pgm", b"P5 6 4 255\n" + bytes([0, 0, *[254] * 22]))
-    keys = "resolution: 0.5\norigin: [-1, 2, 0.3]\nnegate: 0\nfree_thresh: 0.2\noccupied_thresh: 0.6"
+    keys = (
+        "resolution: 0.5\norigin: [-1, 2, 0.3]\nnegate: 0\nfree_thresh: 0.2\noccupied_thresh: 0.6"
+    )
     game = nf.Patrol(write("m.yaml", f"image: m.pgm\n{keys}"), cell=0.5, robots=2)
     result = nf.run(game, nf.TDHSL(period=4), rounds=20, record=True)
     nf.export_mcap(result, tmp_path / "run.mcap")

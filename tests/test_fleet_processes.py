@@ -121,7 +121,9 @@ def test_only_the_fleets_own_keys_open_a_link_and_only_in_their_own_name(tmp_pat
 
             return receive
 
-        sends = {name: stack.enter_context(opened(at, receiver(name))) for name, at in peers.items()}
+        sends = {
+            name: stack.enter_context(opened(at, receiver(name))) for name, at in peers.items()
+        }
 
         def exchanged():
             for name, send in sends.items():

@@ -8,7 +8,19 @@ import sys
 
 import typer
 
-from nashfleet.cli import compare, example, fleet, inspect, keys, operate, report, reproduce, run, size, sweep
+from nashfleet.cli import (
+    compare,
+    example,
+    fleet,
+    inspect,
+    keys,
+    operate,
+    report,
+    reproduce,
+    run,
+    size,
+    sweep,
+)
 from nashfleet.core.errors import InputError
 
 app = typer.Typer(

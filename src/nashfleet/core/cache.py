@@ -124,9 +124,7 @@ def _keep_on_disk(dispatcher: Any) -> None:
 
 def _folder() -> Path:
     chosen = numba.config.CACHE_DIR
-    return (
-        Path(chosen) if chosen else platformdirs.user_cache_path("nashfleet")
-    ) / source_digest()
+    return (Path(chosen) if chosen else platformdirs.user_cache_path("nashfleet")) / source_digest()
 
 
 @functools.cache

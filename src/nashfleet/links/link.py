@@ -68,7 +68,9 @@ class Radio(NamedTuple):
             robot, off, back = outage[0], outage[1], outage[2]
             if off <= sent < back:
                 inbox.sent[robot] = 0
-            for speaker in range(len(inbox.sent) if robot == receiver and off <= round < back else 0):
+            for speaker in range(
+                len(inbox.sent) if robot == receiver and off <= round < back else 0
+            ):
                 inbox.sent[speaker] = 0
 
 

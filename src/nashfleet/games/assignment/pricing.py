@@ -36,7 +36,9 @@ class Market(NamedTuple):
 def market_layout(robots: int, terms: Terms) -> Market:
     plan, each = blank(robots, dtype=np.int64), blank(robots)
     usage, hiring = blank(len(terms.needs), robots), hiring_layout(robots, terms.needs.max())
-    return Market(plan, blank(1), usage, plan, crews_layout(robots, terms), each, each, each, hiring)
+    return Market(
+        plan, blank(1), usage, plan, crews_layout(robots, terms), each, each, each, hiring
+    )
 
 
 def raise_floor(

@@ -21,10 +21,20 @@ from nashfleet.learners.allocation.plan import UNPLANNED, Plan, fold, plan_layou
 from nashfleet.learners.allocation.private import Allocator, Private
 from nashfleet.learners.allocation.roster import UNKNOWN, Roster, roster_layout
 from nashfleet.learners.allocation.search import Search, improve, search_layout
-from nashfleet.learners.allocation.wire import HEADER_BITS, NO_PART, NOTE_BYTES, OLDEST, Header, Wire, wire_for
+from nashfleet.learners.allocation.wire import (
+    HEADER_BITS,
+    NO_PART,
+    NOTE_BYTES,
+    OLDEST,
+    Header,
+    Wire,
+    wire_for,
+)
 from nashfleet.world.crews import NOBODY, Crews, Terms, crews_layout
 
-CLOCK, STEP, TRANSIT, VOICES, BEHIND, LIVE, TRIES, SITUATION, SELF, ECHO, AUTHOR, KNOWN, EARLY = range(13)
+CLOCK, STEP, TRANSIT, VOICES, BEHIND, LIVE, TRIES, SITUATION, SELF, ECHO, AUTHOR, KNOWN, EARLY = (
+    range(13)
+)
 
 
 class Heard(NamedTuple):
@@ -53,7 +63,13 @@ class Agreeing(NamedTuple):
         pass
 
     def listen(self, heard: Heard, terms: Terms, inbox: Mail) -> None:
-        pulse, roster, plan, crews, tune = heard.pulse, heard.roster, heard.plan, heard.crews, self.tune
+        pulse, roster, plan, crews, tune = (
+            heard.pulse,
+            heard.roster,
+            heard.plan,
+            heard.crews,
+            self.tune,
+        )
         plan.enact(pulse[CLOCK] + 1)
         _take_in(self.wire, pulse, heard.echo, roster, plan, inbox, tune)
         plan.enact(pulse[CLOCK])
@@ -72,21 +88,42 @@ class Agreeing(NamedTuple):
         for robot in range(len(plan.tasks)):
             known += roster.written[robot] > 0
             if roster.live[robot]:
-                roster.distance[robot] = min(roster.distance[robot] + tune[15], clock - roster.seen[robot])
+                roster.distance[robot] = min(
+                    roster.distance[robot] + tune[15], clock - roster.seen[robot]
+                )
                 far = max(far, roster.distance[robot])
         horizon = math.ceil(far)
-        is_early = plan.standing[0] == 0 and known < len(plan.tasks) and (known > pulse[KNOWN] or known < pulse[LIVE] * tune[19])
+        is_early = (
+            plan.standing[0] == 0
+            and known < len(plan.tasks)
+            and (known > pulse[KNOWN] or known < pulse[LIVE] * tune[19])
+        )
         pulse[KNOWN] = known
         if clock >= wait and pulse[VOICES] > 1:
             pulse[TRIES] += 1
             random = run_stream(clock, 0 if in_step or is_early else pulse[SELF])
             is_author = not is_early and (in_step or random.uniform(0) * pulse[VOICES] < tune[10])
             if is_author or plan.standing[0] == 0:
-                effort = widen(tune[0] + tune[1] * pulse[LIVE]) if pulse[TRIES] <= tune[11] and is_author else 0
-                improve(roster, terms, crews, heard.search, effort, random.fork(1), tune, 0.0 if is_author else tune[25] - 1)
+                effort = (
+                    widen(tune[0] + tune[1] * pulse[LIVE])
+                    if pulse[TRIES] <= tune[11] and is_author
+                    else 0
+                )
+                improve(
+                    roster,
+                    terms,
+                    crews,
+                    heard.search,
+                    effort,
+                    random.fork(1),
+                    tune,
+                    0.0 if is_author else tune[25] - 1,
+                )
                 changed, loss, total = False, 0.0, 0.0
                 for robot in range(len(plan.tasks)):
-                    is_known = roster.live[robot] and (roster.written[robot] > 0 or plan.tasks[robot] != UNPLANNED)
+                    is_known = roster.live[robot] and (
+                        roster.written[robot] > 0 or plan.tasks[robot] != UNPLANNED
+                    )
                     task = crews.task[robot] if is_known else UNPLANNED
                     changed |= task != plan.tasks[robot]
                     plan.tasks[robot] = task
@@ -115,7 +152,9 @@ class Agreeing(NamedTuple):
         now = turn.action
         adds = 0.0
         if now != IDLE:
-            adds = (crews.stake[turn.robot] if crews.task[turn.robot] == now else crews.vacant[now]) * chances[now] - terms.costs[now]
+            adds = (
+                crews.stake[turn.robot] if crews.task[turn.robot] == now else crews.vacant[now]
+            ) * chances[now] - terms.costs[now]
         if adds > 0 and pulse[LIVE] > 1 and turn.random.uniform(0) * pulse[TRANSIT] > self.tune[13]:
             return now
         best, most = _best_vacancy(heard.outlook.vacant, terms, chances, now)
@@ -126,8 +165,24 @@ class Agreeing(NamedTuple):
     ) -> int:
         planned = heard.plan.tasks[turn.robot]
         best, _ = _best_vacancy(heard.crews.vacant, terms, chances, planned)
-        choose_offers(heard.outlook, terms, chances, (turn.action, planned, IDLE if heard.pulse[EARLY] else best), own)
-        size = _compose(self.wire, heard.pulse, heard.roster, heard.plan, own, turn.robot, turn.random.fork(1), note, self.tune)
+        choose_offers(
+            heard.outlook,
+            terms,
+            chances,
+            (turn.action, planned, IDLE if heard.pulse[EARLY] else best),
+            own,
+        )
+        size = _compose(
+            self.wire,
+            heard.pulse,
+            heard.roster,
+            heard.plan,
+            own,
+            turn.robot,
+            turn.random.fork(1),
+            note,
+            self.tune,
+        )
         heard.pulse[SELF], heard.pulse[ECHO] = turn.robot, size
         for byte in range(size):
             heard.echo[byte] = note[byte]
@@ -145,7 +200,9 @@ def _best_vacancy(vacant: Floats, terms: Terms, chances: Floats, besides: int) -
 
 
 @seldom
-def _take_in(wire: Wire, pulse: Ints, echo: Bytes, roster: Roster, plan: Plan, inbox: Mail, tune: Floats) -> None:
+def _take_in(
+    wire: Wire, pulse: Ints, echo: Bytes, roster: Roster, plan: Plan, inbox: Mail, tune: Floats
+) -> None:
     clock, oldest, step, voices = pulse[CLOCK] + 1, pulse[CLOCK], pulse[STEP], 0
     least, lacking = (2**62, 0, 0), False
     in_step = step > 0
@@ -194,7 +251,9 @@ def _take_in(wire: Wire, pulse: Ints, echo: Bytes, roster: Roster, plan: Plan, i
 
 
 @seldom
-def _load(roster: Roster, plan: Plan, terms: Terms, crews: Crews, room: Search, clock: int) -> tuple[int, int]:
+def _load(
+    roster: Roster, plan: Plan, terms: Terms, crews: Crews, room: Search, clock: int
+) -> tuple[int, int]:
     crews.clear()
     unheard, situation = 0, 0
     for task in range(len(room.usable)):
@@ -222,11 +281,25 @@ def _load(roster: Roster, plan: Plan, terms: Terms, crews: Crews, room: Search, 
 
 
 @seldom
-def _compose(wire: Wire, pulse: Ints, roster: Roster, plan: Plan, own: Offers, robot: int, random: Random, note: Bytes, tune: Floats) -> int:
+def _compose(
+    wire: Wire,
+    pulse: Ints,
+    roster: Roster,
+    plan: Plan,
+    own: Offers,
+    robot: int,
+    random: Random,
+    note: Bytes,
+    tune: Floats,
+) -> int:
     clock, end, parts = pulse[CLOCK], 8 * len(note), len(plan.held)
     part, in_step = NO_PART, pulse[STEP] > 0
     if not in_step:
-        is_author = pulse[AUTHOR] == plan.standing[2] and plan.standing[0] > 0 and clock - plan.arrivals[0] < parts
+        is_author = (
+            pulse[AUTHOR] == plan.standing[2]
+            and plan.standing[0] > 0
+            and clock - plan.arrivals[0] < parts
+        )
         if is_author:
             part = clock - plan.arrivals[0]
         elif pulse[BEHIND] and plan.standing[0] > 0:
@@ -243,7 +316,11 @@ def _compose(wire: Wire, pulse: Ints, roster: Roster, plan: Plan, own: Offers, r
     if at + wire.offer_bits(count) > end:
         return (at + 7) >> 3
     at = wire.write_offers(note, at, robot, 0, own.tasks, own.chances, count)
-    if in_step and pulse[VOICES] == pulse[LIVE] and (clock > 2 or pulse[VOICES] in (0, wire.robots)):
+    if (
+        in_step
+        and pulse[VOICES] == pulse[LIVE]
+        and (clock > 2 or pulse[VOICES] in (0, wire.robots))
+    ):
         return (at + 7) >> 3
     if at + wire.age_bits() <= end:
         at = wire.write_ages(note, at, random.below(1, wire.robots), clock, roster)
@@ -251,19 +328,60 @@ def _compose(wire: Wire, pulse: Ints, roster: Roster, plan: Plan, own: Offers, r
     while at + wire.offer_bits(wire.relayed) <= end:
         best, least = NOBODY, math.inf
         for other in range(wire.robots):
-            if roster.live[other] and roster.written[other] > max(clock - OLDEST, 0) and other != robot:
-                score = tune[20] * min(roster.relayed[other], tune[21]) + tune[18] * draws.uniform(other) - tune[22] * roster.wanted[other]
+            if (
+                roster.live[other]
+                and roster.written[other] > max(clock - OLDEST, 0)
+                and other != robot
+            ):
+                score = (
+                    tune[20] * min(roster.relayed[other], tune[21])
+                    + tune[18] * draws.uniform(other)
+                    - tune[22] * roster.wanted[other]
+                )
                 if floor < score < least:
                     best, least = other, score
         if best == NOBODY:
             break
         floor, age = least, clock - roster.written[best]
-        at = wire.write_offers(note, at, best, age, roster.tasks[best], roster.chances[best], wire.relayed)
+        at = wire.write_offers(
+            note, at, best, age, roster.tasks[best], roster.chances[best], wire.relayed
+        )
     return (at + 7) >> 3
 
 
-TUNE = dict(base=30000, per=1000, heat=0.1, spread=2, steps=40, passes=2, noise=0.0, toll=2e-4, cap=0.75, sweeps=3,
-  authors=8, tries=20, hasty=0, eager=0.5, decay=0.8, leak=0.25, fresh=24, stale=4, jitter=1.0, share=0.95, wrel=1, caprel=100, want=3, anchor=0, prior=0, etoll=1, start=0, offers=10, relayed=5, slots=16, window=32)
+TUNE = dict(
+    base=30000,
+    per=1000,
+    heat=0.1,
+    spread=2,
+    steps=40,
+    passes=2,
+    noise=0.0,
+    toll=2e-4,
+    cap=0.75,
+    sweeps=3,
+    authors=8,
+    tries=20,
+    hasty=0,
+    eager=0.5,
+    decay=0.8,
+    leak=0.25,
+    fresh=24,
+    stale=4,
+    jitter=1.0,
+    share=0.95,
+    wrel=1,
+    caprel=100,
+    want=3,
+    anchor=0,
+    prior=0,
+    etoll=1,
+    start=0,
+    offers=10,
+    relayed=5,
+    slots=16,
+    window=32,
+)
 
 
 class Accord(Allocator):
@@ -278,17 +396,27 @@ class Accord(Allocator):
 
     def _wire(self, game: Any) -> Wire:
         tune = TUNE | self.tune
-        return wire_for(len(game.robot_names), game.action_count, int(tune["offers"]), int(tune["relayed"]), int(tune["window"]))
+        return wire_for(
+            len(game.robot_names),
+            game.action_count,
+            int(tune["offers"]),
+            int(tune["relayed"]),
+            int(tune["window"]),
+        )
 
     def policy(self, game: Any) -> Private:
-        return Private(Agreeing(self._wire(game), np.array(list((TUNE | self.tune).values()), float)))
+        return Private(
+            Agreeing(self._wire(game), np.array(list((TUNE | self.tune).values()), float))
+        )
 
     def memory(self, game: Any) -> Offers:
         return offers_layout(self._wire(game).offers)
 
     def heard(self, game: Any) -> Heard:
         wire = self._wire(game)
-        roster = roster_layout(wire.robots, min(int((TUNE | self.tune)["slots"]), wire.tasks + 2), wire.tasks)
+        roster = roster_layout(
+            wire.robots, min(int((TUNE | self.tune)["slots"]), wire.tasks + 2), wire.tasks
+        )
         return Heard(
             blank(13, dtype=np.int64),
             blank(NOTE_BYTES, dtype=np.uint8),

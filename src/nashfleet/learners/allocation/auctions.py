@@ -32,7 +32,11 @@ class Auctioning(NamedTuple):
         claims.stakes(terms, turn.robot, own.stakes)
         task, own.bid[0] = best_task(own.stakes, terms, chances)
         own.tasks[1] = task
-        if task != IDLE and self.knows_all(claims, turn.robot) and _is_sure(own, claims, terms, turn):
+        if (
+            task != IDLE
+            and self.knows_all(claims, turn.robot)
+            and _is_sure(own, claims, terms, turn)
+        ):
             own.tasks[0], own.tasks[1] = task, IDLE
         return task
 

@@ -52,9 +52,15 @@ def offers_layout(count: int) -> Offers:
 
 
 @seldom
-def survey(roster: Roster, terms: Terms, crews: Crews, outlook: Outlook, unheard: int, tune: Floats) -> None:
+def survey(
+    roster: Roster, terms: Terms, crews: Crews, outlook: Outlook, unheard: int, tune: Floats
+) -> None:
     """Work out the `outlook`, for a team of which `unheard` robots have not been heard of yet."""
-    ceiling = _ceiling(crews.vacant, min(unheard, widen(tune[8] * len(crews.vacant)))) if unheard else math.inf
+    ceiling = (
+        _ceiling(crews.vacant, min(unheard, widen(tune[8] * len(crews.vacant))))
+        if unheard
+        else math.inf
+    )
     for task in range(len(crews.first)):
         weakest = member = crews.first[task]
         while member != NOBODY:
@@ -106,12 +112,17 @@ def choose_offers(
         appeal = outlook.appeal(terms, task, chances[task])
         if task == firm[1]:
             appeal = math.inf
-        elif appeal <= offers.appeals[-1] or chances[task] * terms.values[task] <= terms.costs[task]:
+        elif (
+            appeal <= offers.appeals[-1] or chances[task] * terms.values[task] <= terms.costs[task]
+        ):
             continue
         slot = count - 1
         if task != firm[0] and appeal > offers.appeals[slot]:
             while appeal > offers.appeals[slot - 1]:
-                offers.tasks[slot], offers.appeals[slot] = offers.tasks[slot - 1], offers.appeals[slot - 1]
+                offers.tasks[slot], offers.appeals[slot] = (
+                    offers.tasks[slot - 1],
+                    offers.appeals[slot - 1],
+                )
                 slot -= 1
             offers.tasks[slot], offers.appeals[slot] = task, appeal
     is_offered = firm[2] == IDLE

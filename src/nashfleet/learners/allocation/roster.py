@@ -51,13 +51,25 @@ class Roster(NamedTuple):
 
     def absorb(self, robot: int, count: int, planned: int) -> None:
         """Put the first `count` fresh offers before a robot's older ones."""
-        tasks, chances, slots, fresh = self.tasks[robot], self.chances[robot], self.tasks.shape[1], count
+        tasks, chances, slots, fresh = (
+            self.tasks[robot],
+            self.chances[robot],
+            self.tasks.shape[1],
+            count,
+        )
         for slot in range(fresh):
             self.marks[self.fresh_tasks[slot]] = True
         for slot in range(slots):
-            if tasks[slot] != IDLE and not self.marks[tasks[slot]] and (count < slots or tasks[slot] == planned):
+            if (
+                tasks[slot] != IDLE
+                and not self.marks[tasks[slot]]
+                and (count < slots or tasks[slot] == planned)
+            ):
                 count = min(count + 1, slots)
-                self.fresh_tasks[count - 1], self.fresh_chances[count - 1] = tasks[slot], chances[slot]
+                self.fresh_tasks[count - 1], self.fresh_chances[count - 1] = (
+                    tasks[slot],
+                    chances[slot],
+                )
                 if count == slots and tasks[slot] == planned:
                     break
         for slot in range(fresh):
@@ -83,4 +95,16 @@ def roster_layout(robots: int, offers: int, tasks: int) -> Roster:
     """Room for a team, each robot of which makes this many offers."""
     rounds, slots = blank(robots, dtype=np.int64), (robots, offers)
     live = blank(robots, dtype=np.bool_)
-    return Roster(blank(*slots, dtype=np.int32), blank(*slots), rounds, rounds, live, blank(robots), rounds, blank(robots), blank(offers, dtype=np.int32), blank(offers), blank(tasks + 1, dtype=np.bool_))
+    return Roster(
+        blank(*slots, dtype=np.int32),
+        blank(*slots),
+        rounds,
+        rounds,
+        live,
+        blank(robots),
+        rounds,
+        blank(robots),
+        blank(offers, dtype=np.int32),
+        blank(offers),
+        blank(tasks + 1, dtype=np.bool_),
+    )

@@ -11,7 +11,7 @@ from nashfleet.core.protocol import IDLE
 from nashfleet.core.random import Random
 from nashfleet.learners.allocation.matching import Matching, match, matching_layout
 from nashfleet.learners.allocation.roster import Roster
-from nashfleet.world.crews import NOBODY, Crews, Terms
+from nashfleet.world.crews import Crews, Terms
 
 _ROUNDING = 1e-12
 _MOST_SWEEPS = 10
@@ -34,13 +34,26 @@ class Search(NamedTuple):
 
 def search_layout(roster: Roster, tasks: int) -> Search:
     robot, task = roster.seen, blank(tasks, dtype=np.int64)
-    usable, real, matching = blank(tasks, dtype=np.bool_), blank(tasks), matching_layout(roster, tasks)
-    return Search(roster.live, usable, robot, robot, roster.relayed, real, task, real, robot, matching)
+    usable, real, matching = (
+        blank(tasks, dtype=np.bool_),
+        blank(tasks),
+        matching_layout(roster, tasks),
+    )
+    return Search(
+        roster.live, usable, robot, robot, roster.relayed, real, task, real, robot, matching
+    )
 
 
 @seldom
 def improve(
-    roster: Roster, terms: Terms, crews: Crews, room: Search, effort: int, random: Random, tune: Floats, etoll: float
+    roster: Roster,
+    terms: Terms,
+    crews: Crews,
+    room: Search,
+    effort: int,
+    random: Random,
+    tune: Floats,
+    etoll: float,
 ) -> None:
     robots, typical, count = len(crews.task), 0.0, 0
     for robot in range(robots):
@@ -53,7 +66,9 @@ def improve(
         if trial > 0:
             if tune[2] > 0:
                 heat = typical * tune[2] * math.exp(tune[3] * (draws.uniform(0) - 0.5))
-                work += _anneal(roster, terms, crews, room, heat, widen(tune[4] * robots), draws.fork(1))
+                work += _anneal(
+                    roster, terms, crews, room, heat, widen(tune[4] * robots), draws.fork(1)
+                )
         for step in range(widen(tune[5])):
             noise = tune[6] * draws.uniform(9) if trial > 0 and step == 0 else 0.0
             work += _rematch(roster, terms, crews, room, toll, noise, draws.fork(10 + step))
@@ -84,7 +99,13 @@ def _keep(crews: Crews, room: Search) -> None:
 
 @seldom
 def _anneal(
-    roster: Roster, terms: Terms, crews: Crews, room: Search, heat: float, steps: int, random: Random
+    roster: Roster,
+    terms: Terms,
+    crews: Crews,
+    room: Search,
+    heat: float,
+    steps: int,
+    random: Random,
 ) -> int:
     robots, slots = roster.tasks.shape
     work = 0
@@ -92,7 +113,11 @@ def _anneal(
         bits = widen(random.uniform(step) * 2.0**53)
         robot = step % robots
         slot = ((bits & 1023) * (bits >> 10 & 1023) * slots) >> 20
-        task, chance, old = widen(roster.tasks[robot, slot]), roster.chances[robot, slot], crews.task[robot]
+        task, chance, old = (
+            widen(roster.tasks[robot, slot]),
+            roster.chances[robot, slot],
+            crews.task[robot],
+        )
         if task == IDLE or task == old or not (room.movable[robot] and room.usable[task]):
             continue
         allowed = heat * (1.0 - step / steps) * math.log(((bits >> 33) + 1) * 2.0**-20)
@@ -108,7 +133,9 @@ def _anneal(
             for second in range(slots):
                 to, odds = widen(roster.tasks[other, second]), roster.chances[other, second]
                 if to != IDLE and to != task and room.usable[to]:
-                    gain = (crews.stake[robot] if to == old else crews.vacant[to]) * odds - terms.costs[to]
+                    gain = (
+                        crews.stake[robot] if to == old else crews.vacant[to]
+                    ) * odds - terms.costs[to]
                     if gain > most:
                         best, best_chance, most = to, odds, gain
             if crews.stake[other] * (chance - crews.chance[other]) - adds + most > allowed:
@@ -121,7 +148,13 @@ def _anneal(
 
 @seldom
 def _rematch(
-    roster: Roster, terms: Terms, crews: Crews, room: Search, toll: float, noise: float, random: Random
+    roster: Roster,
+    terms: Terms,
+    crews: Crews,
+    room: Search,
+    toll: float,
+    noise: float,
+    random: Random,
 ) -> int:
     for task in range(len(crews.first)):
         room.gain[task] = 1.0 + noise * (2 * random.uniform(-2 - task) - 1) if noise > 0 else 1.0
@@ -138,7 +171,9 @@ def _rematch(
             for slot in range(roster.tasks.shape[1]):
                 task, gain = widen(roster.tasks[robot, slot]), 0.0
                 if task != IDLE and room.usable[task]:
-                    gain = crews.would_add(terms, task, roster.chances[robot, slot]) * room.gain[task]
+                    gain = (
+                        crews.would_add(terms, task, roster.chances[robot, slot]) * room.gain[task]
+                    )
                     gain += toll if task == room.home[robot] and gain > 0 else 0.0
                 room.matching.gains[robot, slot] = gain
     work = match(room.free[:count], roster, crews, room.matching)

@@ -18,7 +18,7 @@ from nashfleet.core.jit import kernel, widen
 from nashfleet.core.protocol import IDLE
 from nashfleet.learners.allocation.bits import get, put
 from nashfleet.learners.allocation.plan import MERIT_BITS, UNPLANNED, Plan, Rank
-from nashfleet.learners.allocation.roster import UNKNOWN, Roster
+from nashfleet.learners.allocation.roster import Roster
 
 NOTE_BYTES = 246  # with the 10 of every message, 256
 HEADER_BITS = 160
@@ -81,7 +81,14 @@ class Wire(NamedTuple):
         return 24 + count * (self.task_bits + 16)
 
     def write_offers(
-        self, note: Bytes, at: int, robot: int, age: int, tasks: Actions, chances: Floats, count: int
+        self,
+        note: Bytes,
+        at: int,
+        robot: int,
+        age: int,
+        tasks: Actions,
+        chances: Floats,
+        count: int,
     ) -> int:
         at = put(note, at, 24, robot | age << 16)
         for slot in range(count):
@@ -89,7 +96,9 @@ class Wire(NamedTuple):
             at = put(note, at, self.task_bits + 16, level | (widen(tasks[slot]) + 1) << 16)
         return at
 
-    def read_offers(self, note: Bytes, at: int, sent: int, roster: Roster, planned: Ints, count: int) -> None:
+    def read_offers(
+        self, note: Bytes, at: int, sent: int, roster: Roster, planned: Ints, count: int
+    ) -> None:
         robot, age, bits = get(note, at, 16), get(note, at + 16, 8), self.task_bits + 16
         if robot >= self.robots:
             return
@@ -129,4 +138,12 @@ def wire_for(robots: int, tasks: int, offers: int, relayed: int, window: int) ->
     task_bits = (tasks - UNPLANNED - 1).bit_length()
     parts = math.ceil(robots / ((8 * NOTE_BYTES - HEADER_BITS) // task_bits))
     part_size = math.ceil(robots / parts)
-    return Wire(robots, tasks, task_bits, part_size, min(offers, tasks + 1), min(relayed, tasks + 1), min(window, robots))
+    return Wire(
+        robots,
+        tasks,
+        task_bits,
+        part_size,
+        min(offers, tasks + 1),
+        min(relayed, tasks + 1),
+        min(window, robots),
+    )

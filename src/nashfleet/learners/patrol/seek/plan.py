@@ -90,7 +90,9 @@ class Plan(NamedTuple):
         if score < _FUTILE:
             return True
         if now["doing"] == SWEEPING:
-            return now["savings"] > 0 and not (self.is_void(appraiser) or self.is_tempted(score, sweep))
+            return now["savings"] > 0 and not (
+                self.is_void(appraiser) or self.is_tempted(score, sweep)
+            )
         return bool(now["doing"] == HOLDING and now["savings"] > _FARE * (1 - sweep) * score)
 
     def is_tempted(self, score: float, sweep: float) -> bool:
@@ -104,7 +106,9 @@ class Plan(NamedTuple):
         """Whether the last search has been kept for long enough to afford another."""
         return bool((round - self.now[0]["since"]) * _SEARCH_RATE >= self.way.reached[0])
 
-    def set_out(self, appraiser: Appraiser, doing: int, goal: int, score: float, height: float) -> None:
+    def set_out(
+        self, appraiser: Appraiser, doing: int, goal: int, score: float, height: float
+    ) -> None:
         now, site = self.now[0], appraiser.site
         if now["doing"] == HOLDING:
             now["home"] = self.way.start()
@@ -116,7 +120,9 @@ class Plan(NamedTuple):
         now["since"], now["height"] = appraiser.round, height
         if site.split(goal)[0] != self.way.start():
             spread(site.grid, self.way, site.split(goal)[0], appraiser.cell)
-            now["deadline"] = appraiser.round + (2 + self.way.moves_to(appraiser.cell)) * site.patience
+            now["deadline"] = (
+                appraiser.round + (2 + self.way.moves_to(appraiser.cell)) * site.patience
+            )
 
     def ahead(self, site: Site, here: int) -> int:
         """One move on; or for a vehicle, which cannot turn at once, as far as it finds its way."""

@@ -81,7 +81,9 @@ def reports_layout(robots: int) -> Reports:
 
 
 @jitable
-def write_report(note: Bytes, state: int, goal: int, stays: bool, level: float, slope: Slope) -> None:
+def write_report(
+    note: Bytes, state: int, goal: int, stays: bool, level: float, slope: Slope
+) -> None:
     _put_word(note, 0, state)
     _put_word(note, 1, goal if stays else -1 - goal)
     down, right, deeper = slope.rise

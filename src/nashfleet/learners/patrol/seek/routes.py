@@ -44,7 +44,9 @@ class Wave(NamedTuple):
             remaining = self.moves_to(cell)
             for move in range(move_count(grid.shape)):
                 other, left = grid.after(cell, move), plus(away, heading(grid.shape, move))
-                gains = (grid.moves(cell) >> move & 1) == 1 and self.moves_to(other) == remaining - 1
+                gains = (grid.moves(cell) >> move & 1) == 1 and self.moves_to(
+                    other
+                ) == remaining - 1
                 if gains and dot(left, left) < least:
                     best, least = other, dot(left, left)
             cell = best
