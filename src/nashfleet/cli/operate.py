@@ -7,8 +7,9 @@ import typer
 
 from nashfleet.cli.fleet_options import Addresses, Keys, Port, Wait
 from nashfleet.cli.options import Changes, Json, ScenarioFile, parse_changes
-from nashfleet.cli.terminal import columns, show, some_of
+from nashfleet.cli.terminal import columns, show
 from nashfleet.core.errors import InputError, quote
+from nashfleet.core.wording import some_of
 from nashfleet.fleet import PORT
 
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from nashfleet.cli.options import Changes, Effort, Json, ScenarioFile, Threads, parse_changes
-from nashfleet.cli.summary import count, figure
-from nashfleet.cli.terminal import columns, show, some_of, watching
+from nashfleet.cli.terminal import columns, show, watching
+from nashfleet.core.wording import count, figure, some_of
 
 _VERDICTS = {True: "meets", False: "misses", None: "in doubt"}
 _BAR = 16
@@ -92,7 +92,7 @@ def _curve(answer: dict[str, Any], index: int, goal: dict[str, Any]) -> str:
     title = goal["metric"] if goal["share"] is None else "share of runs"
     rows = [("robots", title, "", "interval", "runs", goal["text"], "")]
     for robots, reading in readings.items():
-        mean, lost = reading["mean"], some_of(reading["lost"])
+        mean, lost = reading["mean"](reading["lost"])
         shown = ("not defined", "", "")
         if mean is not None:
             interval = f"{figure(reading['low'], 4)} to {figure(reading['high'], 4)}"

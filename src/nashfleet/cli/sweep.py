@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from nashfleet.cli.options import Changes, Effort, Json, ScenarioFile, parse_changes
-from nashfleet.cli.summary import count, figure
 from nashfleet.cli.terminal import columns, show, watching
+from nashfleet.core.wording import count, figure
 
 
 def sweep(

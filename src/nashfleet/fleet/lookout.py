@@ -25,7 +25,7 @@ class Lookout:
     def detect(self, state: int, intruders: Iterable[Ints]) -> None:
         """Read the interest round a state, with intruders at these `[row, column(, layer)]`."""
         places, cells = list(intruders), self._in_view(self._robot, state)
-        threat = allocate(threat_layout(len(places), 0))
+        threat = allocate(threat_layout(len(places)))
         for intruder, place in zip(threat.intruders, places, strict=True):
             intruder["place"][: len(place)] = place
         used = self.readings.used[0] = len(cells)
