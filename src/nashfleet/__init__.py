@@ -35,7 +35,7 @@ _HOMES = {
     "games.tables.security": ["Security"],
     "games.tables.sequence": ["Sequence"],
     "games.tables.table": ["Table"],
-    "learners.allocation.accord": ["Accord"],
+    "learners.allocation.accord.learner": ["Accord"],
     "learners.allocation.auctions": ["CBBA", "Greedy"],
     "learners.allocation.local": ["DSA", "MGM"],
     "learners.averaging": ["FP", "GWFP", "AsyncBR", "Filtered"],

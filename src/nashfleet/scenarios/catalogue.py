@@ -11,7 +11,7 @@ from nashfleet.games.tables.bayesian import Bayesian
 from nashfleet.games.tables.security import Security
 from nashfleet.games.tables.sequence import Sequence
 from nashfleet.games.tables.table import Table
-from nashfleet.learners.allocation.accord import Accord
+from nashfleet.learners.allocation.accord.learner import Accord
 from nashfleet.learners.allocation.auctions import CBBA, Greedy
 from nashfleet.learners.allocation.local import DSA, MGM
 from nashfleet.learners.averaging import FP, GWFP, AsyncBR, Filtered

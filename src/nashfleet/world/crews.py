@@ -93,6 +93,13 @@ class Crews(NamedTuple):
         for changed in (old, task):
             self.weigh(terms, changed)
 
+    def member(self, task: int, place: int) -> int:
+        """The robot at this place in a task's crew, counted from the last to have joined."""
+        robot = self.first[task]
+        for _ in range(place):
+            robot = self.mate[robot]
+        return int(robot)
+
     def adds(self, terms: Terms, robot: int) -> float:
         """What a robot adds where it is."""
         task = self.task[robot]

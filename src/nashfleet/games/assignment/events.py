@@ -36,7 +36,7 @@ Some = Annotated[Any, PlainValidator(_some), Field(default_factory=list)]
 
 
 class Event(Part):
-    """What changes before the robots choose in one round. Each list has names, or numbers from 0."""
+    """What changes before the robots choose in one round. Lists hold names or numbers from 0."""
 
     round: Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)]
     """The first round in which the change holds."""

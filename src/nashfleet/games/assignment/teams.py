@@ -18,7 +18,7 @@ _MOST_NODES = 3000  # past that, the bound at the root stands in
 def hire_team(
     value: float, needs: int, fails: Floats, strength: Floats, room: Hiring
 ) -> tuple[float, int, int]:
-    """As `bound.hire`. Candidates are likeliest first, and `rates` has the lowest wage from each."""
+    """As `bound.hire`. Candidates are likeliest first; `rates` has the least wage from each."""
     count, lowest, tallies = 0, math.inf, room.tallies
     for robot in range(len(fails)):
         if value * (1.0 - fails[robot]) > room.wages[robot] and strength[robot] > 0:

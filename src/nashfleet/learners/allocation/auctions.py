@@ -10,7 +10,8 @@ from nashfleet.core.arrays import Floats
 from nashfleet.core.jit import jitable, kernel
 from nashfleet.core.limits import MAX_ROUNDS
 from nashfleet.core.protocol import IDLE, Turn
-from nashfleet.learners.allocation.claims import Baseline, Claims, Own, best_task, outranks
+from nashfleet.learners.allocation.claims import Baseline, Claims, Own, outranks
+from nashfleet.learners.allocation.private import best_task
 from nashfleet.world.crews import Terms
 
 _UNCHANGED = 1 - 1e-8  # of a bid, for what a note loses of it
@@ -30,7 +31,7 @@ class Auctioning(NamedTuple):
         if own.tasks[0] != IDLE:
             return int(own.tasks[0])
         claims.stakes(terms, turn.robot, own.stakes)
-        task, own.bid[0] = best_task(own.stakes, terms, chances)
+        task, own.bid[0] = best_task(own.stakes, terms, chances, IDLE)
         own.tasks[1] = task
         if (
             task != IDLE
@@ -78,7 +79,7 @@ class Outbidding(NamedTuple):
             is_rival = task != IDLE and other != turn.robot
             if is_rival and outranks(chance, other, chances[task], turn.robot):
                 own.stakes[task] *= 1.0 - chance
-        own.tasks[0], _ = best_task(own.stakes, terms, chances)
+        own.tasks[0], _ = best_task(own.stakes, terms, chances, IDLE)
         return int(own.tasks[0])
 
 
@@ -97,7 +98,7 @@ class Greedy(Baseline):
 
 
 class CBBA(Baseline):
-    """The consensus-based auction of Choi, Brunet and How, with bids that let robots share tasks."""
+    """The consensus-based auction of Choi, Brunet and How, with bids that let tasks be shared."""
 
     name: Literal["cbba"] = "cbba"
 

@@ -190,19 +190,8 @@ class Baseline(Allocator):
 
 
 @jitable
-def best_task(stakes: Floats, terms: Terms, chances: Floats) -> tuple[int, float]:
-    """The task at which a robot adds most, the first of equals, and what it adds; or `IDLE`."""
-    best, most = IDLE, 0.0
-    for task in range(len(stakes)):
-        adds = stakes[task] * chances[task] - terms.costs[task]
-        if adds > most:
-            best, most = task, adds
-    return best, most
-
-
-@jitable
 def outranks(theirs: float, other: int, mine: float, robot: int) -> bool:
-    """Whether a number that was heard beats a robot's own, as others hear that. Ties go by order."""
+    """Whether a number that was heard beats a robot's own, as others hear that; ties by order."""
     mine = as_heard(mine)
     return theirs > mine or (theirs == mine and other < robot)
 

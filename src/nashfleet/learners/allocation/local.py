@@ -12,7 +12,8 @@ from nashfleet.core.arrays import Floats
 from nashfleet.core.jit import jitable, kernel
 from nashfleet.core.parts import Number
 from nashfleet.core.protocol import IDLE, Turn
-from nashfleet.learners.allocation.claims import Baseline, Claims, Own, as_heard, best_task
+from nashfleet.learners.allocation.claims import Baseline, Claims, Own, as_heard
+from nashfleet.learners.allocation.private import best_task
 from nashfleet.world.crews import NOBODY, Terms
 
 _ROUNDING = 1e-13  # as a share of a pay-off
@@ -23,16 +24,11 @@ class Stochastic(NamedTuple):
     """A `Rule`: with some chance, take the best response if it gains anything."""
 
     activation: float
-    start: int
 
     def choose(self, own: Own, claims: Claims, terms: Terms, chances: Floats, turn: Turn) -> int:
         task = turn.action
         if turn.round == 1:
             task = _likeliest(terms, chances)
-            if self.start == 1:
-                task = turn.random.below(3, len(chances))
-            if self.start == 2:
-                task = IDLE
         elif turn.random.uniform(0) < self.activation:
             claims.stakes(terms, turn.robot, own.stakes)
             task, _ = _respond(own.stakes, terms, chances, task)
@@ -93,7 +89,7 @@ def _wins(own: Own, robot: int, task: int, wish: int) -> bool:
 @jitable
 def _respond(stakes: Floats, terms: Terms, chances: Floats, task: int) -> tuple[int, float]:
     """The best response and its gain, or else `task` and 0."""
-    best, most = best_task(stakes, terms, chances)
+    best, most = best_task(stakes, terms, chances, IDLE)
     if task == IDLE:
         return best, most
     worth = stakes[task] * chances[task]
@@ -117,10 +113,9 @@ class DSA(Baseline):
 
     activation: Annotated[Number, Field(gt=0, le=1)] = 0.3
     """The chance that a robot responds best in a round."""
-    start: int = 0
 
     def rule(self) -> Stochastic:
-        return Stochastic(self.activation, self.start)
+        return Stochastic(self.activation)
 
 
 class MGM(Baseline):

@@ -80,5 +80,16 @@ def require_coping(learner: str, game: Any, copes_with: Collection[str]) -> None
 
 
 @jitable
+def best_task(stakes: Floats, terms: Terms, chances: Floats, besides: int) -> tuple[int, float]:
+    """The task at which a robot adds most, the first of equals, and what it adds; or `IDLE`."""
+    best, most = IDLE, 0.0
+    for task in range(len(stakes)):
+        adds = stakes[task] * chances[task] - terms.costs[task]
+        if adds > most and task != besides:
+            best, most = task, adds
+    return best, most
+
+
+@jitable
 def _terms(view: Any) -> Terms:
     return Terms(view.values, view.costs, view.needs)

@@ -50,6 +50,7 @@ class Plan(NamedTuple):
             self.held[part], self.arrivals[part] = whole, clock
 
     def enact(self, clock: int) -> None:
+        """Make the plan the robots' orders, if it is due."""
         for robot in range(len(self.tasks) if self.due() <= clock else 0):
             self.orders[robot] = self.tasks[robot]
 

@@ -11,16 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nashfleet.core.arrays import Floats, Ints, blank
+from nashfleet.core.arrays import Actions, Bools, Floats, Ints, blank
 from nashfleet.core.jit import jitable, seldom, widen
 from nashfleet.core.protocol import IDLE
-from nashfleet.learners.allocation.roster import Roster
-from nashfleet.world.crews import NOBODY, Crews
+from nashfleet.core.random import Random
+from nashfleet.learners.allocation.accord.roster import Offered
+from nashfleet.world.crews import NOBODY, Crews, Terms
 
 
 class Matching(NamedTuple):
     """Room to work in."""
 
+    free: Ints  # [place]: the robots that are matched
     gains: Floats  # [robot, slot]
     slot: Ints  # [robot]: the offer that it is matched by, or `IDLE`
     owner: Ints  # [task]
@@ -31,29 +33,57 @@ class Matching(NamedTuple):
     reached: Ints  # [place]: tasks, those whose detour is final first
 
 
-def matching_layout(roster: Roster, tasks: int) -> Matching:
+def matching_layout(offered: Offered, tasks: int) -> Matching:
+    """Room for a matching."""
+    robot = blank(len(offered.tasks), dtype=np.int64)
     whole, real = blank(tasks, dtype=np.int64), blank(tasks)
-    return Matching(roster.chances, roster.seen, whole, real, real, whole, whole, whole)
+    return Matching(robot, offered.chances, robot, whole, real, real, whole, whole, whole)
 
 
 @seldom
-def match(free: Ints, roster: Roster, crews: Crews, room: Matching) -> int:
-    """Enlist the `free` robots so that the sum of their `room.gains` is largest; return the work."""
-    for task in range(len(room.owner)):
+def rematch(
+    offered: Offered,
+    terms: Terms,
+    crews: Crews,
+    movable: Bools,
+    usable: Bools,
+    home: Ints,
+    toll: float,
+    room: Matching,
+    random: Random,
+) -> int:
+    """Free a robot of each task by lot, place all free robots anew, and return the work.
+
+    A robot that goes back `home` saves the `toll`.
+    """
+    tasks, slots, count = len(usable), offered.tasks.shape[1], 0
+    for task in range(tasks):
         room.owner[task], room.price[task], room.detour[task] = NOBODY, 0.0, math.inf
-    work = 0
-    for robot in free:
-        room.slot[robot] = IDLE
-        work += _augment(robot, roster, room)
-    for robot in free:
+        if usable[task] and crews.size[task] > 0:
+            crews.enlist(crews.member(task, random.below(task, crews.size[task])), IDLE, 0.0)
+    crews.weigh_all(terms)
+    work = 10 * (len(movable) + tasks)
+    for robot in range(len(movable)):
+        if movable[robot] and crews.task[robot] == IDLE:
+            room.free[count], room.slot[robot], count = robot, IDLE, count + 1
+            for slot in range(slots):
+                task, gain = widen(offered.tasks[robot, slot]), 0.0
+                if task != IDLE and usable[task]:
+                    gain = crews.would_add(terms, task, offered.chances[robot, slot])
+                    gain += toll if task == home[robot] and gain > 0 else 0.0
+                room.gains[robot, slot] = gain
+            work += slots + _augment(robot, offered.tasks, room)
+    for place in range(count):
+        robot = room.free[place]
         slot = room.slot[robot]
         if slot != IDLE:
-            crews.enlist(robot, widen(roster.tasks[robot, slot]), roster.chances[robot, slot])
+            crews.enlist(robot, widen(offered.tasks[robot, slot]), offered.chances[robot, slot])
+    crews.weigh_all(terms)
     return work
 
 
 @jitable
-def _augment(root: int, roster: Roster, room: Matching) -> int:
+def _augment(root: int, offers: Actions, room: Matching) -> int:
     """Fit one more robot in, by Dijkstra's search for the chain that costs the others least.
 
     A chain ends at a task with no owner, or with a robot that goes idle.
@@ -63,9 +93,9 @@ def _augment(root: int, roster: Roster, room: Matching) -> int:
     while True:
         if spent < least:
             least, last_robot, last_slot = spent, robot, IDLE
-        for slot in range(roster.tasks.shape[1]):
+        for slot in range(offers.shape[1]):
             if room.gains[robot, slot] > 0:
-                task = roster.tasks[robot, slot]
+                task = offers[robot, slot]
                 detour = spent - room.gains[robot, slot] + room.price[task]
                 if detour < least and detour < room.detour[task]:
                     if room.owner[task] == NOBODY:
@@ -79,7 +109,7 @@ def _augment(root: int, roster: Roster, room: Matching) -> int:
         for place in range(final, count):
             if room.detour[room.reached[place]] < nearest_detour:
                 nearest, nearest_detour = place, room.detour[room.reached[place]]
-        work += roster.tasks.shape[1] + (count - final) // 2
+        work += offers.shape[1] + (count - final) // 2
         if nearest == NOBODY:
             break
         task = room.reached[nearest]
@@ -98,8 +128,8 @@ def _augment(root: int, roster: Roster, room: Matching) -> int:
     while True:
         old, room.slot[robot] = room.slot[robot], slot
         if slot != IDLE:
-            room.owner[roster.tasks[robot, slot]] = robot
+            room.owner[offers[robot, slot]] = robot
         if robot == root:
             return work
-        task = roster.tasks[robot, old]
+        task = offers[robot, old]
         robot, slot = room.via[task], room.via_slot[task]

@@ -3,7 +3,7 @@
     header     the sender's step and clock, its plan's rank, and which part of it follows, if any
     part       a task for each of some robots in a row
     offers     the sender's own
-    ages       of the sender's news of some robots in a row
+    ages       of the sender's news of some robots in a row, and whether it lacks their offers
     offers…    those of others, passed on
 
 What follows the part is there as far as it fits. A chance p travels as 16 bits of √(1 − p), which
@@ -13,18 +13,19 @@ is finest where failure is rarest. A reader passes over whatever names no robot 
 import math
 from typing import NamedTuple
 
-from nashfleet.core.arrays import Actions, Bytes, Floats, Ints
+from nashfleet.core.arrays import Actions, Bools, Bytes, Floats, Ints
 from nashfleet.core.jit import kernel, widen
 from nashfleet.core.protocol import IDLE
+from nashfleet.learners.allocation.accord.plan import MERIT_BITS, UNPLANNED, Rank
+from nashfleet.learners.allocation.accord.roster import Roster
 from nashfleet.learners.allocation.bits import get, put
-from nashfleet.learners.allocation.plan import MERIT_BITS, UNPLANNED, Plan, Rank
-from nashfleet.learners.allocation.roster import Roster
 
 NOTE_BYTES = 246  # with the 10 of every message, 256
 HEADER_BITS = 160
 NO_PART = -1
 OLDEST = 127  # the age that stands for no news at all
 _LEVELS = 65535
+_OFFERS, _RELAYED, _WINDOW = 10, 5, 32
 
 
 class Header(NamedTuple):
@@ -42,9 +43,10 @@ class Wire(NamedTuple):
     robots: int
     tasks: int
     task_bits: int
+    parts: int  # of a plan
     part_size: int  # in robots
-    offers: int
-    relayed: int
+    offers: int  # how many of its own a robot sends
+    relayed: int  # how many of another's
     window: int  # how many ages go into a note
 
     def write_header(self, note: Bytes, header: Header) -> int:
@@ -59,23 +61,37 @@ class Wire(NamedTuple):
         is_whole, part = get(note, 144, 1) == 1, get(note, 145, 15) - 1
         return Header(get(note, 0, 16), get(note, 16, 32), rank, is_whole, part)
 
+    def is_sound(self, header: Header, size: int, round: int) -> bool:
+        """Whether a teammate could have written this header by `round`, in a note of this size."""
+        generation, minus_due, _ = header.rank
+        fits = header.part < self.parts and self.part_end(header.part) <= 8 * size
+        is_timely = generation <= header.clock <= round + OLDEST and header.clock > 0
+        return bool(fits and is_timely and -minus_due <= header.clock + OLDEST * self.parts)
+
     def span(self, part: int) -> range:
         """The robots in a part of a plan."""
         start = max(part, 0) * self.part_size
         return range(start, min((part + 1) * self.part_size, self.robots))
 
-    def write_part(self, note: Bytes, plan: Plan, part: int) -> int:
+    def part_end(self, part: int) -> int:
+        return HEADER_BITS + len(self.span(part)) * self.task_bits
+
+    def write_part(self, note: Bytes, planned: Ints, part: int) -> int:
         at = HEADER_BITS
         for robot in self.span(part):
-            at = put(note, at, self.task_bits, plan.tasks[robot] - UNPLANNED)
+            at = put(note, at, self.task_bits, planned[robot] - UNPLANNED)
         return at
 
-    def read_part(self, note: Bytes, plan: Plan, part: int) -> None:
+    def read_part(self, note: Bytes, planned: Ints, part: int) -> None:
         at = HEADER_BITS
         for robot in self.span(part):
             task = get(note, at, self.task_bits) + UNPLANNED
-            plan.tasks[robot] = task if task < self.tasks else UNPLANNED
+            planned[robot] = task if task < self.tasks else UNPLANNED
             at += self.task_bits
+
+    def own_offers(self, part: int) -> int:
+        """How many offers of the sender's own follow a part."""
+        return self.offers if part == NO_PART else self.relayed
 
     def offer_bits(self, count: int) -> int:
         return 24 + count * (self.task_bits + 16)
@@ -108,42 +124,38 @@ class Wire(NamedTuple):
         roster.written[robot], roster.seen[robot] = sent - age, max(roster.seen[robot], sent - age)
         for slot in range(count):
             entry = get(note, at + 24 + slot * bits, bits)
-            roster.fresh_tasks[slot] = (entry >> 16) - 1 if entry >> 16 <= self.tasks else IDLE
-            roster.fresh_chances[slot] = 1.0 - ((entry & _LEVELS) * (1 / _LEVELS)) ** 2
-        roster.absorb(robot, count, planned[robot])
+            task = (entry >> 16) - 1 if entry >> 16 <= self.tasks else IDLE
+            chance = 1.0 - ((entry & _LEVELS) / _LEVELS) ** 2
+            if task != IDLE or slot == 0:
+                roster.offered.insert(robot, slot, task, chance, planned[robot])
 
     def age_bits(self) -> int:
         return 16 + 8 * self.window
 
-    def write_ages(self, note: Bytes, at: int, first: int, clock: int, roster: Roster) -> int:
+    def write_ages(
+        self, note: Bytes, at: int, first: int, clock: int, seen: Ints, written: Ints
+    ) -> int:
         at = put(note, at, 16, first)
         for step in range(self.window):
             robot = (first + step) % self.robots
-            age = min(clock - roster.seen[robot], OLDEST) if roster.seen[robot] else OLDEST
-            at = put(note, at, 8, age << 1 | widen(roster.written[robot] == 0))
+            age = min(clock - seen[robot], OLDEST) if seen[robot] else OLDEST
+            at = put(note, at, 8, age << 1 | widen(written[robot] == 0))
         return at
 
-    def read_ages(self, note: Bytes, at: int, sent: int, roster: Roster) -> None:
+    def read_ages(self, note: Bytes, at: int, sent: int, seen: Ints, wanted: Bools) -> None:
         robot = get(note, at, 16) % self.robots
         for step in range(self.window):
             entry = get(note, at + 16 + 8 * step, 8)
             age = entry >> 1
-            roster.seen[robot] = max(roster.seen[robot], sent - age if age < OLDEST else 0)
-            roster.wanted[robot] |= entry & 1
+            seen[robot] = max(seen[robot], sent - age if age < OLDEST else 0)
+            wanted[robot] |= entry & 1 == 1
             robot = robot + 1 if robot + 1 < self.robots else 0
 
 
-def wire_for(robots: int, tasks: int, offers: int, relayed: int, window: int) -> Wire:
+def wire_for(robots: int, tasks: int) -> Wire:
     """The sizes for a game."""
     task_bits = (tasks - UNPLANNED - 1).bit_length()
     parts = math.ceil(robots / ((8 * NOTE_BYTES - HEADER_BITS) // task_bits))
-    part_size = math.ceil(robots / parts)
-    return Wire(
-        robots,
-        tasks,
-        task_bits,
-        part_size,
-        min(offers, tasks + 1),
-        min(relayed, tasks + 1),
-        min(window, robots),
-    )
+    offers, relayed = (min(most, tasks + 1) for most in (_OFFERS, _RELAYED))
+    part_size, window = math.ceil(robots / parts), min(_WINDOW, robots)
+    return Wire(robots, tasks, task_bits, parts, part_size, offers, relayed, window)

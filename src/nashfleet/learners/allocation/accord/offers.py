@@ -17,8 +17,11 @@ import numpy as np
 from nashfleet.core.arrays import Actions, Floats, Ints, blank
 from nashfleet.core.jit import jitable, kernel, seldom, widen
 from nashfleet.core.protocol import IDLE
-from nashfleet.learners.allocation.roster import Roster
+from nashfleet.learners.allocation.accord.roster import Offered
 from nashfleet.world.crews import NOBODY, Crews, Terms
+
+_CHAIN = 3  # sweeps, each of which follows every chain of replacements at least one robot further
+_MOST_TAKEN = 0.75  # the share of the tasks that robots not yet heard of are expected to take
 
 
 @kernel
@@ -38,29 +41,27 @@ class Outlook(NamedTuple):
 class Offers(NamedTuple):
     """A robot's own."""
 
-    tasks: Actions
+    tasks: Actions  # [slot]
     chances: Floats
     appeals: Floats
 
 
 def outlook_layout(tasks: int) -> Outlook:
+    """Room for an outlook."""
     return Outlook(blank(tasks), blank(tasks), blank(tasks), blank(tasks, dtype=np.int64))
 
 
 def offers_layout(count: int) -> Offers:
+    """Room for so many offers."""
     return Offers(blank(count, dtype=np.int32), blank(count), blank(count))
 
 
 @seldom
-def survey(
-    roster: Roster, terms: Terms, crews: Crews, outlook: Outlook, unheard: int, tune: Floats
-) -> None:
+def survey(offered: Offered, terms: Terms, crews: Crews, outlook: Outlook, unheard: int) -> None:
     """Work out the `outlook`, for a team of which `unheard` robots have not been heard of yet."""
-    ceiling = (
-        _ceiling(crews.vacant, min(unheard, widen(tune[8] * len(crews.vacant))))
-        if unheard
-        else math.inf
-    )
+    # Those will take the best vacancies. Without a ceiling, all would offer for the same few.
+    takers = min(unheard, widen(_MOST_TAKEN * len(crews.vacant)))
+    ceiling = _ceiling(crews.vacant, takers) if unheard else math.inf
     for task in range(len(crews.first)):
         weakest = member = crews.first[task]
         while member != NOBODY:
@@ -70,15 +71,15 @@ def survey(
         share = terms.values[task] / terms.needs[task] if short else crews.vacant[task]
         outlook.vacant[task], outlook.weakest[task] = min(share, ceiling), weakest
         outlook.stake[task], outlook.base[task] = 0.0, -math.inf
-    for _ in range(widen(tune[9])):
+    for _ in range(_CHAIN):
         for task in range(len(crews.first)):
             robot = outlook.weakest[task]
             if robot != NOBODY:
                 elsewhere = 0.0
-                for slot in range(roster.tasks.shape[1]):
-                    other = widen(roster.tasks[robot, slot])
+                for slot in range(offered.tasks.shape[1]):
+                    other = widen(offered.tasks[robot, slot])
                     if other != IDLE and other != task:
-                        appeal = outlook.appeal(terms, other, roster.chances[robot, slot])
+                        appeal = outlook.appeal(terms, other, offered.chances[robot, slot])
                         elsewhere = max(elsewhere, appeal)
                 outlook.stake[task] = crews.stake[robot]
                 outlook.base[task] = min(elsewhere, crews.adds(terms, robot))
@@ -103,32 +104,27 @@ def _ceiling(stakes: Floats, takers: int) -> float:
 def choose_offers(
     outlook: Outlook, terms: Terms, chances: Floats, firm: tuple[int, int, int], offers: Offers
 ) -> None:
-    """Offer for the `firm` tasks, the first of them first, and then for the most appealing."""
-    count = len(offers.tasks)
-    for slot in range(count):
-        offers.tasks[slot], offers.appeals[slot] = IDLE, -math.inf
-    offers.tasks[0], offers.appeals[0] = firm[0], math.inf
+    """Offer for three `firm` tasks, the present one first, and then for the most appealing."""
+    (present, planned, best), (tasks, offered, appeals) = firm, offers
+    for slot in range(len(tasks)):
+        tasks[slot], appeals[slot] = IDLE, -math.inf
+    tasks[0], appeals[0] = present, math.inf
     for task in range(len(chances)):
         appeal = outlook.appeal(terms, task, chances[task])
-        if task == firm[1]:
+        if task == planned:
             appeal = math.inf
-        elif (
-            appeal <= offers.appeals[-1] or chances[task] * terms.values[task] <= terms.costs[task]
-        ):
+        elif appeal <= appeals[-1] or chances[task] * terms.values[task] <= terms.costs[task]:
             continue
-        slot = count - 1
-        if task != firm[0] and appeal > offers.appeals[slot]:
-            while appeal > offers.appeals[slot - 1]:
-                offers.tasks[slot], offers.appeals[slot] = (
-                    offers.tasks[slot - 1],
-                    offers.appeals[slot - 1],
-                )
+        slot = len(tasks) - 1
+        if task != present and appeal > appeals[slot]:
+            while appeal > appeals[slot - 1]:
+                tasks[slot], appeals[slot] = tasks[slot - 1], appeals[slot - 1]
                 slot -= 1
-            offers.tasks[slot], offers.appeals[slot] = task, appeal
-    is_offered = firm[2] == IDLE
-    for slot in range(count):
-        is_offered |= offers.tasks[slot] == firm[2]
+            tasks[slot], appeals[slot] = task, appeal
+    is_offered = best == IDLE
+    for slot in range(len(tasks)):
+        is_offered |= tasks[slot] == best
     if not is_offered:
-        offers.tasks[-1] = firm[2]
-    for slot in range(count):
-        offers.chances[slot] = 0.0 if offers.tasks[slot] == IDLE else chances[offers.tasks[slot]]
+        tasks[-1] = best
+    for slot in range(len(tasks)):
+        offered[slot] = 0.0 if tasks[slot] == IDLE else chances[tasks[slot]]

@@ -1,0 +1,1 @@
+"""`accord`, the default for assignments. Start with `policy`."""
