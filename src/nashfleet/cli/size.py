@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from nashfleet.cli.options import Changes, Effort, Json, ScenarioFile, Threads, parse_changes
+from nashfleet.cli.reporting import Reports, save_reports
 from nashfleet.cli.terminal import columns, show, watching
 from nashfleet.core.wording import count, figure, some_of
 
@@ -39,6 +40,7 @@ def size(
     max_runs: Annotated[
         int, typer.Option(metavar="N", help="The most runs to spend on one size.")
     ] = 2048,
+    reports: Reports = None,
     effort: Effort = 1.0,
     threads: Threads = None,
     as_json: Json = False,
@@ -60,6 +62,7 @@ def size(
             threads=threads,
             progress=progress,
         )
+    save_reports(reports, answer.report)
     show(answer, as_json, _text)
 
 
@@ -92,7 +95,7 @@ def _curve(answer: dict[str, Any], index: int, goal: dict[str, Any]) -> str:
     title = goal["metric"] if goal["share"] is None else "share of runs"
     rows = [("robots", title, "", "interval", "runs", goal["text"], "")]
     for robots, reading in readings.items():
-        mean, lost = reading["mean"](reading["lost"])
+        mean, lost = reading["mean"], some_of(reading["lost"])
         shown = ("not defined", "", "")
         if mean is not None:
             interval = f"{figure(reading['low'], 4)} to {figure(reading['high'], 4)}"

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from nashfleet.cli.options import Changes, Effort, Json, ScenarioFile, parse_changes
+from nashfleet.cli.reporting import UncheckedReports, require_reports, save_reports
 from nashfleet.cli.terminal import columns, show, watching
 from nashfleet.core.wording import count, figure
 
@@ -26,6 +27,7 @@ def sweep(
     metric: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Add a column for gap or regret.")
     ] = None,
+    reports: UncheckedReports = None,
     effort: Effort = 1.0,
     threads: Annotated[
         int | None,
@@ -43,6 +45,7 @@ def sweep(
     from nashfleet.studies.sweeps import sweep as study
     from nashfleet.studies.sweeps.grid import parse_axes
 
+    require_reports(reports, to_come=out)
     with watching() as progress:
         answer = study.sweep(
             scenario,
@@ -56,6 +59,8 @@ def sweep(
             scheduler=scheduler,
             progress=progress,
         )
+    if answer["rows"]:
+        save_reports(reports, answer.report)
     show(answer, as_json, _text)
     if answer["failed"]:
         raise typer.Exit(1)

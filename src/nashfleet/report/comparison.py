@@ -79,7 +79,8 @@ def _answer(ranked: list[str], samples: Samples) -> Iterator[str]:
         verdict = "is more than chance would give" if lead.low > 0 else "could be chance"
         yield f"On the same instances and losses, its lead of {own.phrase(lead)} {verdict}."
     if len(order) > 2:
-        yield f"The {'worst' if own.better else 'lowest'} mean is that of {order[-1]}, {own.number(means[order[-1]])}."
+        bad, last = "worst" if own.better else "lowest", order[-1]
+        yield f"The {bad} mean is that of {last}, {own.number(means[last])}."
 
 
 def _differences(form: dict[str, Any], samples: Samples, ranked: list[str]) -> Section:

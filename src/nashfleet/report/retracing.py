@@ -34,7 +34,7 @@ def appraise(scenario: Scenario, name: str, rounds: Ints, trials: Actions) -> Fl
 
 
 def views(scenario: Scenario, rounds: Ints) -> Iterator[Any]:
-    """What robots were told in each of these rounds of the first run, until the next is asked for."""
+    """What robots were told in each of these rounds of the first run. Each overwrites the last."""
     arena, instance = scenario.game.arena(), instance_of(scenario, 0)
     actions = np.zeros(len(scenario.game.robot_names), np.int32)
     for round in rounds.tolist():

@@ -9,6 +9,7 @@ from nashfleet.core.arrays import Floats
 from nashfleet.core.errors import InputError, quote
 from nashfleet.core.limits import MAX_ROBOTS, MAX_RUNS
 from nashfleet.core.random import run_stream
+from nashfleet.core.showing import Answer
 from nashfleet.core.threads import thread_count
 from nashfleet.engine.result import require_effort
 from nashfleet.engine.simulate import simulate
@@ -36,7 +37,7 @@ def size(
     effort: float = 1.0,
     threads: int | None = None,
     progress: Callable[[float], None] | None = None,
-) -> dict[str, Any]:
+) -> Answer:
     """The smallest team that meets every goal, such as `"reward>=0.9"`, with any `lose` gone.
 
     The answer is in JSON values. Its `robots` is None if no size is shown to meet the goals.
@@ -81,7 +82,7 @@ def size(
     smaller = [point for point in curve if robots is None or point["robots"] < robots]
     too_few = max((point["robots"] for point in smaller if point["meets"] is False), default=0)
     in_doubt = [point["robots"] for point in smaller if point["meets"] is None]
-    return {
+    form = {
         "format": FORMAT,
         "scenario": roster.whole.settings(),
         "goals": [asdict(goal) for goal in wanted],
@@ -97,6 +98,7 @@ def size(
         "runs": trials.runs,
         "seconds": time.perf_counter() - started,
     }
+    return Answer("sizing", form)
 
 
 def _sizes(roster: Roster, lose: int, least: int | None, most: int | None) -> range:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nashfleet.core.errors import InputError, quote
+from nashfleet.core.showing import Answer
 from nashfleet.core.threads import thread_count
 from nashfleet.engine.result import require_effort
 from nashfleet.formats.files import make_folder, require_writable
@@ -40,7 +41,7 @@ def sweep(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[float], None] | None = None,
-) -> dict[str, Any]:
+) -> Answer:
     """Run every combination of the values in `vary` into `out/results.parquet`.
 
     Settings that `out` already holds are not run again. `metrics` adds `gap` or `regret` to the
@@ -82,7 +83,7 @@ def sweep(
             _fill(journal, pool, due, count, tally, progress)
         written = write_table(store / table.name, journal, whole)
         (store / table.name).replace(table)
-    return {
+    form = {
         "format": FORMAT,
         "file": str(table),
         "vary": grid.axes,
@@ -92,6 +93,7 @@ def sweep(
         **tally,
         "seconds": time.perf_counter() - started,
     }
+    return Answer("sweep", form)
 
 
 def _require_one_pool(threads: int | None, workers: int | None, scheduler: str | None) -> None:
