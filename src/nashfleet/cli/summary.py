@@ -38,6 +38,11 @@ def summarise(result: dict[str, Any]) -> str:
     lines = [heading, columns(rows)]
     if "tasks" in result and not isinstance(scenario["game"]["robots"], int):
         lines += ["who does what" + (" in the first run" if runs > 1 else ""), _plan(result)]
+    if any(result.get("left", [])[:1]):
+        lines += [
+            "tasks left" + (" in the first run" if runs > 1 else ""),
+            _left(result["left"][0]),
+        ]
     if "frequencies" in result:
         lines += describe_play(result)
     if "beliefs" in result:
@@ -75,6 +80,13 @@ def _plan(result: dict[str, Any]) -> str:
     if len(rows) > _LONGEST_PLAN:
         rows[_LONGEST_PLAN // 2 :] = [("...", "--json gives them all")]
     return columns(rows)
+
+
+def _left(reasons: dict[str, str]) -> str:
+    tasks: dict[str, list[str]] = {}
+    for task, reason in reasons.items():
+        tasks.setdefault(reason, []).append(task)
+    return columns([(reason, some_of(names)) for reason, names in tasks.items()])
 
 
 def _estimate(metric: dict[str, Any], runs: int) -> str:

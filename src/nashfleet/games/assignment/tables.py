@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from nashfleet.core.arrays import Floats
 from nashfleet.core.errors import InputError, quote, suggest
 from nashfleet.core.parts import locate
+from nashfleet.formats.numbers import parse_numbers
 from nashfleet.formats.positions import POSITION_HEADINGS, cells_in
 from nashfleet.formats.tables import Table, numbered, open_table, read_table
 from nashfleet.world.frame import Map
@@ -87,7 +90,7 @@ def _success_columns(
 
     columns: dict[str, int] = {}
     for column, heading in headed.items():
-        if column == name_column or (not heading and column not in filled):
+        if column == name_column or (column in spare and _holds_remarks(table, column)):
             continue
         if heading in columns:
             raise InputError(f"{table.source}: two columns are headed {quote(heading)}")
@@ -98,6 +101,12 @@ def _success_columns(
     if missing := [task for task in tasks or () if key(task) not in columns]:
         raise InputError(f"{table.source}: expected a column for the task {quote(missing[0])}")
     return table.names_in(name_column), [columns[task] for task in wanted or columns]
+
+
+def _holds_remarks(table: Table, column: int) -> bool:
+    """Whether a column is empty, or has no more numbers than other text."""
+    cells = [text for cells in table.rows if (text := cells[column].strip())]
+    return bool(2 * np.isnan(parse_numbers(cells)).sum() >= len(cells))
 
 
 def _values(table: Table) -> Floats:

@@ -130,6 +130,6 @@ def _augment(root: int, offers: Actions, room: Matching) -> int:
         if slot != IDLE:
             room.owner[offers[robot, slot]] = robot
         if robot == root:
-            return work
+            return int(work)
         task = offers[robot, old]
         robot, slot = room.via[task], room.via_slot[task]

@@ -14,7 +14,7 @@ from nashfleet.world.crews import NOBODY, Crews, Terms
 
 _ROUNDING = 1e-12
 _MOST_SWEEPS = 10
-_ANNEALING_SWEEPS = 40
+_ANNEALING_SWEEPS = 150
 _UPSET_CREWS = 1.5  # on average, in one shake
 _HOPE = 1.5  # a crew is formed in a shake if it would gain were it worth up to so much more
 
@@ -53,7 +53,7 @@ def anneal(
                 crews.move(terms, robot, task, chance)
                 crews.weigh(terms, best)
                 work += 30
-    return work + 10 * steps
+    return int(work + 10 * steps)
 
 
 @seldom

@@ -44,6 +44,7 @@ class Offers(NamedTuple):
     tasks: Actions  # [slot]
     chances: Floats
     appeals: Floats
+    claimed: Floats  # [task]: its chances, as `temper` leaves them
 
 
 def outlook_layout(tasks: int) -> Outlook:
@@ -51,9 +52,23 @@ def outlook_layout(tasks: int) -> Outlook:
     return Outlook(blank(tasks), blank(tasks), blank(tasks), blank(tasks, dtype=np.int64))
 
 
-def offers_layout(count: int) -> Offers:
+def offers_layout(count: int, tasks: int) -> Offers:
     """Room for so many offers."""
-    return Offers(blank(count, dtype=np.int32), blank(count), blank(count))
+    return Offers(blank(count, dtype=np.int32), blank(count), blank(count), blank(tasks))
+
+
+@jitable
+def temper(chances: Floats, power: float, out: Floats) -> None:
+    """Scale each chance by its share of the best, to this power.
+
+    Robots out of range will take the tasks near them, so a group that lacks news of many does best
+    to keep to the tasks near its own members.
+    """
+    best = 0.0
+    for task in range(len(chances)):
+        out[task], best = chances[task], max(best, chances[task])
+    for task in range(len(chances) if power * best > 0 else 0):
+        out[task] *= (chances[task] / best) ** power
 
 
 @seldom
@@ -102,10 +117,10 @@ def _ceiling(stakes: Floats, takers: int) -> float:
 
 @seldom
 def choose_offers(
-    outlook: Outlook, terms: Terms, chances: Floats, firm: tuple[int, int, int], offers: Offers
+    outlook: Outlook, terms: Terms, firm: tuple[int, int, int], offers: Offers
 ) -> None:
     """Offer for three `firm` tasks, the present one first, and then for the most appealing."""
-    (present, planned, best), (tasks, offered, appeals) = firm, offers
+    (present, planned, best), (tasks, offered, appeals, chances) = firm, offers
     for slot in range(len(tasks)):
         tasks[slot], appeals[slot] = IDLE, -math.inf
     tasks[0], appeals[0] = present, math.inf

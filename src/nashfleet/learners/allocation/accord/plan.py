@@ -50,8 +50,9 @@ class Plan(NamedTuple):
             self.held[part], self.arrivals[part] = whole, clock
 
     def enact(self, clock: int) -> None:
-        """Make the plan the robots' orders, if it is due."""
-        for robot in range(len(self.tasks) if self.due() <= clock else 0):
+        """Make the plan the robots' orders, if it is due. A draft or a first plan always is."""
+        is_due = self.due() <= clock or self.standing[0] <= 1
+        for robot in range(len(self.tasks) if is_due else 0):
             self.orders[robot] = self.tasks[robot]
 
     def is_whole(self) -> bool:

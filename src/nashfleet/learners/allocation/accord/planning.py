@@ -24,6 +24,7 @@ from nashfleet.learners.allocation.accord.pulse import (
     STEP,
     TRANSIT,
     TRIES,
+    UNHEARD,
     VOICES,
 )
 from nashfleet.learners.allocation.accord.roster import UNKNOWN, Roster
@@ -32,8 +33,7 @@ from nashfleet.learners.allocation.accord.wire import OLDEST
 from nashfleet.world.crews import Crews, Terms
 
 _AUTHORS = 8  # within earshot of each other: enough that some are heard at any loss
-_BASE_WORK, _WORK_PER_ROBOT = 30_000, 1000  # in a round, in steps of the search
-_LONGEST_SEARCH = 4  # in rounds' worth of work
+_BASE_WORK, _WORK_PER_ROBOT = 30_000, 2000  # for one revision, in steps of the search
 _SEARCHES = 20  # in one situation; later revisions only take what is plain to see
 _QUORUM = 0.95  # of the working robots, whose offers the first plan waits for
 _OVERDUE = 3  # rounds to wait for a plan's missing parts, besides one for each part
@@ -50,8 +50,8 @@ class Planner(NamedTuple):
 @seldom
 def muster(
     pulse: Ints, roster: Roster, plan: Plan, terms: Terms, crews: Crews, usable: Bools
-) -> int:
-    """Put the plan into `crews`, and return how many robots are not yet heard of.
+) -> None:
+    """Put the plan into `crews`, and count the robots that are not yet heard of.
 
     A task is not `usable`, and its crew stays as it is, while a member's chance there is unknown.
     """
@@ -74,9 +74,9 @@ def muster(
                 chance, usable[task] = _GUESS, False
             crews.enlist(robot, task, chance)
     crews.weigh_all(terms)
+    pulse[UNHEARD] = unheard
     if situation != pulse[SITUATION]:
         pulse[SITUATION], pulse[TRIES] = situation, 0
-    return unheard
 
 
 @seldom
@@ -102,11 +102,9 @@ def revise(
     if not (is_author or is_first):
         return
 
-    lag = 0 if in_step else min(horizon, OLDEST) + (len(plan.held) - 1) * pulse[TRANSIT]
     work = 0.0
     if is_author and pulse[TRIES] <= _SEARCHES:
-        rounds = min(max(lag, 1), _LONGEST_SEARCH)
-        work = planner.effort * rounds * (_BASE_WORK + _WORK_PER_ROBOT * pulse[LIVE])
+        work = planner.effort * (_BASE_WORK + _WORK_PER_ROBOT * pulse[LIVE])
     for robot in range(len(crews.task)):
         task = crews.task[robot]
         room.movable[robot] = roster.live[robot] and (task == IDLE or room.usable[task])
@@ -118,9 +116,8 @@ def revise(
         task = crews.task[robot] if is_known and roster.live[robot] else UNPLANNED
         changed |= task != plan.tasks[robot]
         plan.tasks[robot] = task
-    if is_first:
-        plan.enact(clock)
     if is_author and (changed or is_first):
+        lag = 0 if in_step else min(horizon, OLDEST) + (len(plan.held) - 1) * pulse[TRANSIT]
         plan.publish(_shortfall(terms.values, crews.loss), clock + lag, clock)
         pulse[AUTHORED] = plan.rank()[2]
 

@@ -16,10 +16,24 @@ from nashfleet.core.arrays import Bytes, Floats, Ints
 from nashfleet.core.jit import kernel
 from nashfleet.core.protocol import IDLE, Mail, Turn
 from nashfleet.learners.allocation.accord.hearing import take_in
-from nashfleet.learners.allocation.accord.offers import Offers, Outlook, choose_offers, survey
+from nashfleet.learners.allocation.accord.offers import (
+    Offers,
+    Outlook,
+    choose_offers,
+    survey,
+    temper,
+)
 from nashfleet.learners.allocation.accord.plan import UNPLANNED, Plan
 from nashfleet.learners.allocation.accord.planning import Planner, muster, revise
-from nashfleet.learners.allocation.accord.pulse import CLOCK, ECHO, LIVE, SELF, STEP, TRANSIT
+from nashfleet.learners.allocation.accord.pulse import (
+    CLOCK,
+    ECHO,
+    LIVE,
+    SELF,
+    STEP,
+    TRANSIT,
+    UNHEARD,
+)
 from nashfleet.learners.allocation.accord.roster import Roster
 from nashfleet.learners.allocation.accord.search import Search
 from nashfleet.learners.allocation.accord.telling import compose
@@ -48,6 +62,7 @@ class Agreeing(NamedTuple):
 
     wire: Wire
     planner: Planner
+    caution: float
 
     def prime(self, heard: Heard) -> None:
         pulse = heard.pulse
@@ -67,15 +82,16 @@ class Agreeing(NamedTuple):
         take_in(self.wire, pulse, echo, roster, plan, inbox)
         plan.enact(pulse[CLOCK])
         pulse[LIVE] = roster.call_roll(pulse[CLOCK], pulse[TRANSIT], pulse[LIVE], pulse[STEP] > 0)
-        unheard = muster(pulse, roster, plan, terms, crews, search.usable)
+        muster(pulse, roster, plan, terms, crews, search.usable)
         revise(
             self.planner, pulse, roster, plan, terms, crews, search, roster.horizon(pulse[CLOCK])
         )
         plan.enact(pulse[CLOCK])
-        survey(roster.offered, terms, crews, outlook, unheard)
+        survey(roster.offered, terms, crews, outlook, pulse[UNHEARD])
 
     def decide(self, own: Offers, heard: Heard, terms: Terms, chances: Floats, turn: Turn) -> int:
         pulse, crews, task = heard.pulse, heard.crews, heard.plan.orders[turn.robot]
+        temper(chances, self.caution * pulse[UNHEARD] / self.wire.robots, own.claimed)
         has_team = pulse[LIVE] > 1
         is_ordered = has_team and task != UNPLANNED
         if is_ordered and (task == IDLE or chances[task] * terms.values[task] > 0):
@@ -83,10 +99,10 @@ class Agreeing(NamedTuple):
         now, adds = turn.action, 0.0
         if now != IDLE:
             stake = crews.stake[turn.robot] if crews.task[turn.robot] == now else crews.vacant[now]
-            adds = stake * chances[now] - terms.costs[now]
+            adds = stake * own.claimed[now] - terms.costs[now]
         if adds > 0 and has_team and turn.random.uniform(0) * pulse[TRANSIT] > _EAGERNESS:
             return now
-        best, most = best_task(heard.outlook.vacant, terms, chances, now)
+        best, most = best_task(heard.outlook.vacant, terms, own.claimed, now)
         return best if most > adds or adds <= 0 else now
 
     def speak(
@@ -94,8 +110,8 @@ class Agreeing(NamedTuple):
     ) -> int:
         pulse, echo, roster, plan, crews, outlook = heard[:6]
         planned = plan.tasks[turn.robot]
-        best, _ = best_task(crews.vacant, terms, chances, planned)
-        choose_offers(outlook, terms, chances, (turn.action, planned, best), own)
+        best, _ = best_task(crews.vacant, terms, own.claimed, planned)
+        choose_offers(outlook, terms, (turn.action, planned, best), own)
         size = compose(self.wire, pulse, roster, plan, own, turn.robot, turn.random.fork(1), note)
         pulse[SELF], pulse[ECHO] = turn.robot, size
         for byte in range(size):

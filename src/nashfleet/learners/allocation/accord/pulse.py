@@ -17,12 +17,13 @@ from nashfleet.core.arrays import Ints, blank
     BEHIND,  # whether one of their senders lacks the best plan
     LIVE,  # how many robots it takes to be working
     KNOWN,  # how many it has offers from
+    UNHEARD,  # how many it knows nothing of
     SITUATION,  # a checksum of who is working and of the tasks' values
     TRIES,  # how often a plan has come up for revision in that situation
     AUTHORED,  # the merit of the last plan that it made
     SELF,  # its number, once it has spoken
     ECHO,  # the size of its last note
-) = _PLACES = range(12)
+) = _PLACES = range(13)
 
 
 def pulse_layout() -> Ints:

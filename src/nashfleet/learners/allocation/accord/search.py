@@ -20,7 +20,7 @@ from nashfleet.learners.allocation.accord.moves import anneal, regroup, settle
 from nashfleet.learners.allocation.accord.roster import Offered
 from nashfleet.world.crews import Crews, Terms
 
-_HEAT = 0.1  # of annealing, as a share of what a robot adds on average; drawn within a factor of e
+_HEAT = 0.03  # of annealing, as a share of what a robot adds on average; drawn within a factor e
 _REMATCHES = 2
 
 
