@@ -31,9 +31,9 @@ class Accord(Allocator):
     effort: Annotated[Number, Field(ge=0, le=1000)] = 1.0
     """How long a robot searches for a better plan each time, as a multiple of the usual."""
 
-    reluctance: Annotated[Number, Field(ge=0, le=1)] = 0.0002
-    """What a new plan must gain for each robot that it moves, as a share of what a robot adds on
-    average. More gives fewer switches, and a plan that is a little worse."""
+    reluctance: Annotated[Number, Field(ge=0, le=1)] = 0.03
+    """After a change in mid-run, what a new plan must gain for each robot that it moves, as a share
+    of what a robot adds on average. More gives fewer switches, and a slightly worse plan."""
 
     caution: Annotated[Number, Field(ge=0, le=100)] | None = None
     """How strongly robots keep to nearby tasks while some of the team have never been heard of.

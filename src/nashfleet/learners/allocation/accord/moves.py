@@ -57,10 +57,8 @@ def anneal(
 
 
 @seldom
-def settle(
-    offered: Offered, terms: Terms, crews: Crews, movable: Bools, usable: Bools, toll: float
-) -> int:
-    """Move one robot at a time, until none would gain more than the `toll`."""
+def settle(offered: Offered, terms: Terms, crews: Crews, movable: Bools, usable: Bools) -> int:
+    """Move one robot at a time, until none would gain."""
     sweeps, changed = 0, True
     while changed and sweeps < _MOST_SWEEPS:
         sweeps, changed = sweeps + 1, False
@@ -68,9 +66,7 @@ def settle(
             if movable[robot]:
                 best, chance, most = _best_move(offered, terms, crews, usable, robot, robot)
                 adds = crews.adds(terms, robot)
-                if best != crews.task[robot] and (
-                    adds <= 0 or most > adds * (1 + _ROUNDING) + toll
-                ):
+                if best != crews.task[robot] and (adds <= 0 or most > adds * (1 + _ROUNDING)):
                     crews.move(terms, robot, best, chance)
                     changed = True
     return int(sweeps * offered.tasks.size)

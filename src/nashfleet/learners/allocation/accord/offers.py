@@ -57,20 +57,6 @@ def offers_layout(count: int, tasks: int) -> Offers:
     return Offers(blank(count, dtype=np.int32), blank(count), blank(count), blank(tasks))
 
 
-@jitable
-def temper(chances: Floats, power: float, out: Floats) -> None:
-    """Scale each chance by its share of the best, to this power.
-
-    Robots out of range will take the tasks near them, so a group that lacks news of many does best
-    to keep to the tasks near its own members.
-    """
-    best = 0.0
-    for task in range(len(chances)):
-        out[task], best = chances[task], max(best, chances[task])
-    for task in range(len(chances) if power * best > 0 else 0):
-        out[task] *= (chances[task] / best) ** power
-
-
 @seldom
 def survey(offered: Offered, terms: Terms, crews: Crews, outlook: Outlook, unheard: int) -> None:
     """Work out the `outlook`, for a team of which `unheard` robots have not been heard of yet."""
@@ -117,15 +103,15 @@ def _ceiling(stakes: Floats, takers: int) -> float:
 
 @seldom
 def choose_offers(
-    outlook: Outlook, terms: Terms, firm: tuple[int, int, int], offers: Offers
+    outlook: Outlook, terms: Terms, chances: Floats, firm: tuple[int, int, int], offers: Offers
 ) -> None:
     """Offer for three `firm` tasks, the present one first, and then for the most appealing."""
-    (present, planned, best), (tasks, offered, appeals, chances) = firm, offers
+    (present, planned, best), (tasks, offered, appeals, claimed) = firm, offers
     for slot in range(len(tasks)):
         tasks[slot], appeals[slot] = IDLE, -math.inf
     tasks[0], appeals[0] = present, math.inf
     for task in range(len(chances)):
-        appeal = outlook.appeal(terms, task, chances[task])
+        appeal = outlook.appeal(terms, task, claimed[task])
         if task == planned:
             appeal = math.inf
         elif appeal <= appeals[-1] or chances[task] * terms.values[task] <= terms.costs[task]:

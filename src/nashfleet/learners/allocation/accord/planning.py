@@ -3,6 +3,8 @@
 In step, every robot makes the same revision in every round. Otherwise a few, drawn by lot, each
 publish one, due when word has had time to cross the team; the best then takes effect everywhere in
 one round, and is revised in turn. Until there is a first plan, each robot follows its own draft.
+
+Once the world has changed under a standing plan, revisions are reluctant to move robots.
 """
 
 from typing import NamedTuple
@@ -17,14 +19,16 @@ from nashfleet.learners.allocation.accord.plan import UNPLANNED, Plan, fold
 from nashfleet.learners.allocation.accord.pulse import (
     AUTHORED,
     CLOCK,
+    GENERATION,
     KNOWN,
     LIVE,
     SELF,
+    SINCE,
     SITUATION,
     STEP,
     TRANSIT,
     TRIES,
-    UNHEARD,
+    UPSET,
     VOICES,
 )
 from nashfleet.learners.allocation.accord.roster import UNKNOWN, Roster
@@ -33,8 +37,10 @@ from nashfleet.learners.allocation.accord.wire import OLDEST
 from nashfleet.world.crews import Crews, Terms
 
 _AUTHORS = 8  # within earshot of each other: enough that some are heard at any loss
-_BASE_WORK, _WORK_PER_ROBOT = 30_000, 2000  # for one revision, in steps of the search
-_SEARCHES = 20  # in one situation; later revisions only take what is plain to see
+_BASE_WORK, _WORK_PER_ROBOT = 10_000, 2000  # for one revision, in steps of the search
+_FRUITLESS = 16  # searches, after which revisions only take what is plain to see
+_STEADY = 4  # rounds for which a situation must have held for its end to be an upset
+_LEAST_RELUCTANCE = 0.0002  # until an upset: the team is still making up its mind
 _QUORUM = 0.95  # of the working robots, whose offers the first plan waits for
 _OVERDUE = 3  # rounds to wait for a plan's missing parts, besides one for each part
 _GUESS = 0.5  # a robot's chance at its planned task, until its offer for that comes
@@ -51,12 +57,12 @@ class Planner(NamedTuple):
 def muster(
     pulse: Ints, roster: Roster, plan: Plan, terms: Terms, crews: Crews, usable: Bools
 ) -> None:
-    """Put the plan into `crews`, and count the robots that are not yet heard of.
+    """Put the plan into `crews`, and note whether the situation has changed.
 
     A task is not `usable`, and its crew stays as it is, while a member's chance there is unknown.
     """
     crews.clear()
-    unheard, situation = 0, 0
+    situation = 0
     for task in range(len(usable)):
         usable[task] = True
         situation = fold(situation, widen(np.float64(terms.values[task]).view(np.int64)) >> 16)
@@ -64,19 +70,18 @@ def muster(
         task = plan.tasks[robot]
         if task != UNPLANNED and roster.seen[robot] == 0:  # the plan's author has heard of it
             roster.seen[robot], roster.live[robot] = pulse[CLOCK] - 1, True
-        unheard += roster.written[robot] == 0 and task == UNPLANNED
         situation = fold(situation, widen(roster.live[robot]))
         if task == UNPLANNED:
             task = widen(roster.offered.tasks[robot, 0])
         if roster.live[robot] and task != IDLE and terms.values[task] > 0:
-            chance = roster.offered.chance(robot, task)
+            chance = roster.weighed().chance(robot, task)
             if chance == UNKNOWN:
                 chance, usable[task] = _GUESS, False
             crews.enlist(robot, task, chance)
     crews.weigh_all(terms)
-    pulse[UNHEARD] = unheard
     if situation != pulse[SITUATION]:
-        pulse[SITUATION], pulse[TRIES] = situation, 0
+        pulse[UPSET] |= plan.rank()[0] > 0 and pulse[CLOCK] - pulse[SINCE] >= _STEADY
+        pulse[SITUATION], pulse[SINCE], pulse[TRIES] = situation, pulse[CLOCK], 0
 
 
 @seldom
@@ -96,19 +101,22 @@ def revise(
     wait = 0 if plan.is_whole() else len(plan.held) + _OVERDUE
     if clock < plan.due() + wait or pulse[VOICES] <= 1:
         return
-    pulse[TRIES] += 1
+    tries = pulse[TRIES] if pulse[GENERATION] == plan.rank()[0] else 0
+    pulse[GENERATION] = plan.rank()[0]
+    pulse[TRIES] = tries + (1 if in_step else min(pulse[VOICES], _AUTHORS))
     random = run_stream(clock, 0 if in_step or is_early else pulse[SELF])
     is_author = not is_early and (in_step or random.uniform(0) * pulse[VOICES] < _AUTHORS)
     if not (is_author or is_first):
         return
 
     work = 0.0
-    if is_author and pulse[TRIES] <= _SEARCHES:
+    if is_author and tries < _FRUITLESS:
         work = planner.effort * (_BASE_WORK + _WORK_PER_ROBOT * pulse[LIVE])
     for robot in range(len(crews.task)):
         task = crews.task[robot]
         room.movable[robot] = roster.live[robot] and (task == IDLE or room.usable[task])
-    improve(roster.offered, terms, crews, room, widen(work), planner.reluctance, random.fork(1))
+    reluctance = planner.reluctance if pulse[UPSET] else _LEAST_RELUCTANCE
+    improve(roster.weighed(), terms, crews, room, widen(work), reluctance, random.fork(1))
 
     changed = False
     for robot in range(len(plan.tasks)):

@@ -16,13 +16,7 @@ from nashfleet.core.arrays import Bytes, Floats, Ints
 from nashfleet.core.jit import kernel
 from nashfleet.core.protocol import IDLE, Mail, Turn
 from nashfleet.learners.allocation.accord.hearing import take_in
-from nashfleet.learners.allocation.accord.offers import (
-    Offers,
-    Outlook,
-    choose_offers,
-    survey,
-    temper,
-)
+from nashfleet.learners.allocation.accord.offers import Offers, Outlook, choose_offers, survey
 from nashfleet.learners.allocation.accord.plan import UNPLANNED, Plan
 from nashfleet.learners.allocation.accord.planning import Planner, muster, revise
 from nashfleet.learners.allocation.accord.pulse import (
@@ -34,7 +28,7 @@ from nashfleet.learners.allocation.accord.pulse import (
     TRANSIT,
     UNHEARD,
 )
-from nashfleet.learners.allocation.accord.roster import Roster
+from nashfleet.learners.allocation.accord.roster import Roster, temper
 from nashfleet.learners.allocation.accord.search import Search
 from nashfleet.learners.allocation.accord.telling import compose
 from nashfleet.learners.allocation.accord.wire import Wire
@@ -75,6 +69,10 @@ class Agreeing(NamedTuple):
     def begin(self, own: Offers) -> None:
         pass
 
+    def power(self, pulse: Ints) -> float:
+        """With which chances are tempered."""
+        return float(self.caution * pulse[UNHEARD] / self.wire.robots)
+
     def listen(self, heard: Heard, terms: Terms, inbox: Mail) -> None:
         pulse, echo, roster, plan, crews, outlook, search = heard
         plan.enact(pulse[CLOCK] + 1)  # before its successor takes its place
@@ -82,16 +80,19 @@ class Agreeing(NamedTuple):
         take_in(self.wire, pulse, echo, roster, plan, inbox)
         plan.enact(pulse[CLOCK])
         pulse[LIVE] = roster.call_roll(pulse[CLOCK], pulse[TRANSIT], pulse[LIVE], pulse[STEP] > 0)
+        pulse[UNHEARD] = roster.count_unheard(plan.tasks)
+        for robot in range(self.wire.robots):
+            temper(roster.offered.chances[robot], self.power(pulse), roster.tempered[robot])
         muster(pulse, roster, plan, terms, crews, search.usable)
         revise(
             self.planner, pulse, roster, plan, terms, crews, search, roster.horizon(pulse[CLOCK])
         )
         plan.enact(pulse[CLOCK])
-        survey(roster.offered, terms, crews, outlook, pulse[UNHEARD])
+        survey(roster.weighed(), terms, crews, outlook, pulse[UNHEARD])
 
     def decide(self, own: Offers, heard: Heard, terms: Terms, chances: Floats, turn: Turn) -> int:
         pulse, crews, task = heard.pulse, heard.crews, heard.plan.orders[turn.robot]
-        temper(chances, self.caution * pulse[UNHEARD] / self.wire.robots, own.claimed)
+        temper(chances, self.power(pulse), own.claimed)
         has_team = pulse[LIVE] > 1
         is_ordered = has_team and task != UNPLANNED
         if is_ordered and (task == IDLE or chances[task] * terms.values[task] > 0):
@@ -111,7 +112,7 @@ class Agreeing(NamedTuple):
         pulse, echo, roster, plan, crews, outlook = heard[:6]
         planned = plan.tasks[turn.robot]
         best, _ = best_task(crews.vacant, terms, own.claimed, planned)
-        choose_offers(outlook, terms, (turn.action, planned, best), own)
+        choose_offers(outlook, terms, chances, (turn.action, planned, best), own)
         size = compose(self.wire, pulse, roster, plan, own, turn.robot, turn.random.fork(1), note)
         pulse[SELF], pulse[ECHO] = turn.robot, size
         for byte in range(size):

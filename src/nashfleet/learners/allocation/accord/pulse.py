@@ -19,11 +19,14 @@ from nashfleet.core.arrays import Ints, blank
     KNOWN,  # how many it has offers from
     UNHEARD,  # how many it knows nothing of
     SITUATION,  # a checksum of who is working and of the tasks' values
-    TRIES,  # how often a plan has come up for revision in that situation
+    SINCE,  # the round in which that last changed
+    UPSET,  # whether it has ever changed after holding for a while
+    GENERATION,  # of the plan that last came up for revision
+    TRIES,  # about how many searches have found nothing better than that plan
     AUTHORED,  # the merit of the last plan that it made
     SELF,  # its number, once it has spoken
     ECHO,  # the size of its last note
-) = _PLACES = range(13)
+) = _PLACES = range(16)
 
 
 def pulse_layout() -> Ints:

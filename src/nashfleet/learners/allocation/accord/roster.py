@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from nashfleet.core.arrays import Actions, Bools, Floats, Ints, blank
-from nashfleet.core.jit import kernel, widen
+from nashfleet.core.jit import jitable, kernel, widen
 from nashfleet.core.protocol import IDLE
+from nashfleet.learners.allocation.accord.plan import UNPLANNED
 
 UNKNOWN = -1.0
 
@@ -55,6 +56,7 @@ class Roster(NamedTuple):
     """Besides the offers, every array has an entry for each robot."""
 
     offered: Offered
+    tempered: Floats  # [robot, slot]: their chances, as `temper` leaves them
     written: Ints  # the round of its offers, or 0
     seen: Ints  # the last round in which it is known to have worked, or 0
     live: Bools
@@ -89,6 +91,17 @@ class Roster(NamedTuple):
                     oldest, count = max(oldest, age), count + 1
         return count
 
+    def count_unheard(self, planned: Ints) -> int:
+        """How many robots have made no offer, and are in no plan either."""
+        count = 0
+        for robot in range(len(planned)):
+            count += self.written[robot] == 0 and planned[robot] == UNPLANNED
+        return count
+
+    def weighed(self) -> Offered:
+        """The offers as plans count them."""
+        return Offered(self.offered.tasks, self.tempered)
+
     def horizon(self, clock: int) -> int:
         """Bring the distances up to this round, and return the largest."""
         farthest = 0.0
@@ -97,6 +110,20 @@ class Roster(NamedTuple):
                 self.distance[robot] = min(self.distance[robot] + _DRIFT, clock - self.seen[robot])
                 farthest = max(farthest, self.distance[robot])
         return math.ceil(farthest)
+
+
+@jitable
+def temper(chances: Floats, power: float, out: Floats) -> None:
+    """Scale each of a robot's chances by its share of the best, to this power.
+
+    Robots out of range will take the tasks near them, so a group that lacks news of many does best
+    to keep to the tasks near its own members.
+    """
+    best = 0.0
+    for task in range(len(chances)):
+        out[task], best = chances[task], max(best, chances[task])
+    for task in range(len(chances) if power * best > 0 else 0):
+        out[task] *= (chances[task] / best) ** power
 
 
 def roster_layout(robots: int, tasks: int) -> Roster:
@@ -108,4 +135,4 @@ def roster_layout(robots: int, tasks: int) -> Roster:
         blank(robots),
     )
     offered = Offered(blank(*slots, dtype=np.int32), blank(*slots))
-    return Roster(offered, rounds, rounds, flags, real, flags, real)
+    return Roster(offered, offered.chances, rounds, rounds, flags, real, flags, real)

@@ -83,10 +83,10 @@ def improve(
         for step in range(_REMATCHES):
             toll, lots = reluctance * typical, draws.fork(3 + step)
             work += rematch(offered, terms, crews, movable, usable, kept.home, toll, matching, lots)
-        work += settle(offered, terms, crews, movable, usable, reluctance * typical)
+        work += settle(offered, terms, crews, movable, usable)
         typical, trial = _typical(terms, crews), trial + 1
         _undo_losses(terms, crews, kept, reluctance * typical)
-    settle(offered, terms, crews, movable, usable, reluctance * typical)
+    settle(offered, terms, crews, movable, usable)
 
 
 @seldom
