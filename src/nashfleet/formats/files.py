@@ -14,14 +14,16 @@ from nashfleet.core.limits import MAX_FILE_BYTES
 from nashfleet.formats.inputs import input_at
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most: int | None = None) -> str:
     """The text of a UTF-8 file, or of a `.gz` of one, with every line ending as a newline."""
+    most = most or MAX_FILE_BYTES
     try:
         source = input_at(path)
         with gzip.open(source) if path.suffix.lower() == ".gz" else source.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+            data = file.read(most + 1)
+        if len(data) > most:
+            size = f"{most >> 20} MiB" if most >> 20 else f"{most >> 10} KiB"
+            raise InputError(f"{path}: larger than the limit of {size}")
         return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{path}: expected a whole gzip file") from None

@@ -12,6 +12,7 @@ import numpy as np
 
 from nashfleet.core.arrays import Bools
 from nashfleet.core.errors import InputError, quote
+from nashfleet.core.limits import MAX_YAML_BYTES
 from nashfleet.formats.files import read_text
 from nashfleet.formats.rasters import Picture, read_picture
 from nashfleet.world.frame import Frame, Map
@@ -66,7 +67,8 @@ class _Keys:
         self._path = path
         self._nodes: dict[str, Any] = {}
         try:
-            root = yaml.compose(read_text(path).replace("\t", " "), yaml.BaseLoader)
+            text = read_text(path, MAX_YAML_BYTES)
+            root = yaml.compose(text.replace("\t", " "), yaml.BaseLoader)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise InputError(f"{path}, line {line}: expected YAML: {error.problem}") from None

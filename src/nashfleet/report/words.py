@@ -122,7 +122,7 @@ def estimate(values: ArrayLike, name: str = "") -> Estimate:
 
 def band(values: Floats, name: str = "") -> Floats:
     """From `[run, point]`, the `[point, estimate]` that a chart of the metric shows."""
-    return np.array([estimate(runs, name) for runs in values.T]) * np.float64(metric(name).scale)
+    return np.multiply([estimate(runs, name) for runs in values.T], metric(name).scale, dtype=float)
 
 
 def game_name(kind: str) -> str:

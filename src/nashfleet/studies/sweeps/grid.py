@@ -31,13 +31,14 @@ class Grid:
         """The grid that a user asks for."""
         if not (isinstance(vary, Mapping) and vary):
             raise InputError("expected a key to vary and its values, as in link.loss=0,0.3")
-        grid = cls({key: _distinct(_listed(key, values)) for key, values in vary.items()})
-        for key, other in itertools.permutations(grid.axes, 2):
+        axes, size = {}, 1
+        for key, values in vary.items():
+            axes[key] = _listed(key, values)
+            size = _within_limit(size * len(axes[key]))
+        for key, other in itertools.permutations(axes, 2):
             if other.startswith(f"{key}."):
                 raise InputError(f"{other} is a part of {key}; vary one of the two")
-        if grid.size > MAX_SETTINGS:
-            raise InputError(f"{grid.size:,} settings are past the limit of {MAX_SETTINGS:,}")
-        return grid
+        return cls({key: _distinct(plain(one, key) for one in own) for key, own in axes.items()})
 
     @property
     def size(self) -> int:
@@ -72,6 +73,7 @@ def parse_axes(texts: Iterable[str]) -> dict[str, list[Any]]:
         if key in axes:
             raise InputError(f"--vary: {key} is given twice; list all its values in one")
         axes[key] = [value for piece in pieces for value in _values(key, piece)]
+        _within_limit(math.prod(map(len, axes.values())))
     return axes
 
 
@@ -95,8 +97,9 @@ def _values(key: str, piece: str) -> list[Any]:
     if not (step > 0 and 0 <= (last - first) / step < MAX_SETTINGS):
         expected = f"FROM:TO:STEP going up, in at most {MAX_SETTINGS:,} steps"
         raise InputError(f"--vary {key}: expected {expected}, found {quote(piece)}")
-    kind = float if "." in piece else int
-    return [kind(first + index * step) for index in range(int((last - first) / step) + 1)]
+    if "." not in piece:
+        return list(range(int(first), int(last) + 1, int(step)))
+    return [float(first + index * step) for index in range(int((last - first) / step) + 1)]
 
 
 def _listed(key: str, values: Any) -> list[Any]:
@@ -105,10 +108,16 @@ def _listed(key: str, values: Any) -> list[Any]:
     if not (isinstance(key, str) and 1 <= len(listed) <= MAX_SETTINGS):
         expected = f"a list of 1 to {MAX_SETTINGS:,} values"
         raise InputError(f"{key}: expected {expected}, found {quote(values)}")
-    return [plain(value, key) for value in listed]
+    return listed
 
 
-def _distinct(values: list[Any]) -> list[Any]:
+def _within_limit(size: int) -> int:
+    if size > MAX_SETTINGS:
+        raise InputError(f"{size:,} settings are past the limit of {MAX_SETTINGS:,}")
+    return size
+
+
+def _distinct(values: Iterable[Any]) -> list[Any]:
     firsts: dict[str, Any] = {}
     for value in values:
         firsts.setdefault(identity({"": value}), value)
