@@ -20,7 +20,7 @@ TOKEN = re.compile(rb"[\w.+-]+|[\s\S]")
 ODD = [
     *b"0 -1 1 2 0.5 1e-320 1e308 1e999 nan inf -inf 1/0 true null x * : , ; = # [] {} [[]]".split(),
     *(b"", b" ", b"\n", b'"', b'""', b"[", b"]", b"{", b"}", b"\0", b"\xff", "٣²".encode()),
-    *(b"9" * 12, b"9" * 30, b"9" * 5000, b"[" * 3000, b"2020-01-01"),
+    *(b"9" * 12, b"9" * 30, b"9" * 5000, b"[" * 3000, b"2020-01-01", b"False", rb"\u0000"),
 ]
 GAME = """NFG 1 R "t" { "a" "b" } { { "x" "y" } { "u" "v" } } ""
 { { "win" 1, 1/2 } { "lose" -1 0.5 } } 1 2 0 1"""
@@ -56,7 +56,7 @@ def survives(target, opened):
             nf.inspect(opened)
         except nf.InputError as error:
             refused += 1
-            assert str(error).startswith(str(opened)) and len(str(error)) < 1000, data[:2000]
+            assert str(error).startswith(str(opened)) and "\n" not in str(error), data[:2000]
         except Exception as error:
             error.add_note(f"{target} held {data[:2000]!r}")
             raise

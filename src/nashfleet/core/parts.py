@@ -40,6 +40,8 @@ def paths_relative_to(folder: Path) -> Iterator[None]:
 
 def locate(path: str | Path) -> Path:
     """Where a file that a part names is to be found."""
+    if "\0" in str(path):
+        raise InputError(f"expected the name of a file, found {quote(str(path))}")
     return _folder.get() / path
 
 

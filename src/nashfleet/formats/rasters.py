@@ -33,7 +33,7 @@ def read_array(path: Path) -> NDArray[Any]:
             array = np.lib.format.open_memmap(input_at(path), mode="r")
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-    except (ValueError, OverflowError, SyntaxError, tokenize.TokenError):
+    except (TypeError, ValueError, OverflowError, SyntaxError, tokenize.TokenError):
         raise InputError(
             f"{path}: expected a whole .npy file of numbers, with no pickles"
         ) from None
