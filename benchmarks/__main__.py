@@ -7,14 +7,14 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads: every side gets 
 
 from benchmarks import (
     command,
-    patrol,
     patrol_default,
-    patrol_quality,
+    patrol_published,
     patrol_scale,
     plans,
     quality,
     speed,
     tables,
+    tours_speed,
 )
 
 GROUPS = {
@@ -22,9 +22,9 @@ GROUPS = {
     for group in (
         speed.filters,
         *tables.GROUPS,
-        *patrol.GROUPS,
+        *tours_speed.GROUPS,
         *patrol_scale.GROUPS,
-        *patrol_quality.GROUPS,
+        *patrol_published.GROUPS,
         *patrol_default.GROUPS,
         speed.threads,
         speed.by_hand,

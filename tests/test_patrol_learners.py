@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from plain_patrol import SEEDS, footprints, listed, maps, neighbours, outcome, states_of
 
 import nashfleet as nf
-from benchmarks import patrol_numba
+from benchmarks import tours_in_numba
 from nashfleet.core.random import CHOICE, run_stream
 from nashfleet.studies.patrol import paper_game
 from nashfleet.studies.patrol_maps import convexity, paper_maps
@@ -120,7 +120,7 @@ def test_the_rate_of_the_theory_hardly_falls():
 def test_t_dhsl_equals_a_loop_written_for_the_open_grid(period):
     game = nf.Patrol([20, 20], robots=10, interest={"jump_every": 300})
     metrics = nf.run(game, nf.TDHSL(period=period), rounds=1000, seed=3).metrics
-    expected = patrol_numba.patrol(20, 10, period, 0.1, 5.0, 300, 1000, 3, 0)
+    expected = tours_in_numba.patrol(20, 10, period, 0.1, 5.0, 300, 1000, 3, 0)
     assert [values[0] for values in metrics.values()] == pytest.approx(expected)
 
 

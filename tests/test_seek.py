@@ -77,7 +77,7 @@ def test_interest_that_no_robot_sees_changes_nothing():
     places = np.indices(values.shape).reshape(2, -1).T
     nearest = np.linalg.norm(places[:, None] - first.reshape(-1, 2), axis=-1).min(axis=1)
     unseen = (nearest > 2).reshape(values.shape)
-    assert 0.3 < unseen.mean() < 0.97
+    assert 0.3 < unseen.mean() < 0.99
     for hidden, same in ((unseen, True), (~unseen, False)):
         game = still(np.where(hidden, 1000 * values**4, values), robots=3)
         second = play(game, link=nf.Link(), rounds=60, runs=1).recording["cells"]

@@ -1,11 +1,11 @@
-"""Patrol against its rivals, and against itself. Our side is the whole of `nf.run`."""
+"""`t-dhsl` against a Numba loop, JAX and itself. Our side is the whole of `nf.run`."""
 
 from functools import partial
 
 import numpy as np
 
 import nashfleet as nf
-from benchmarks import patrol_numba
+from benchmarks import tours_in_numba
 from benchmarks.measuring import Figure, one_core, race
 
 SEED = 11
@@ -16,12 +16,12 @@ def tours():
     game = nf.Patrol([size, size], robots=robots, interest=nf.Interest(sigma=5, jump_every=500))
     setting = size, robots, 4, 0.1, 5.0, 500, rounds, SEED
     with one_core():
-        from benchmarks import patrol_jax  # its threads are held to the one core too
+        from benchmarks import tours_in_jax  # its threads are held to the one core too
 
         times, (result, *rivals) = race(
             lambda: nf.run(game, nf.TDHSL(), rounds=rounds, runs=runs, seed=SEED, threads=1),
-            lambda: np.array([patrol_numba.patrol(*setting, run) for run in range(runs)]),
-            lambda: np.array(patrol_jax.patrol(*setting, np.arange(runs))),
+            lambda: np.array([tours_in_numba.patrol(*setting, run) for run in range(runs)]),
+            lambda: np.array(tours_in_jax.patrol(*setting, np.arange(runs))),
         )
     metrics = np.column_stack(list(result.metrics.values()))
     np.testing.assert_allclose(rivals[0], metrics, rtol=1e-9)

@@ -9,7 +9,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from benchmarks.patrol_numba import DISC, PAD
+from benchmarks.tours_in_numba import DISC, PAD
 from nashfleet.core.random import CHOICE, INSTANCE
 
 jax.config.update("jax_enable_x64", True)

@@ -1,4 +1,4 @@
-"""How well the patrol learners do, on seeds that none of them was tuned on."""
+"""How well the published learners and the baselines do, on seeds that none was tuned on."""
 
 import itertools
 
