@@ -7,6 +7,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads: every side gets 
 
 from benchmarks import (
     command,
+    fleet,
     patrol,
     patrol_default,
     patrol_quality,
@@ -34,6 +35,7 @@ GROUPS = {
         plans.plans,
         plans.random_plans,
         plans.long_plans,
+        *fleet.GROUPS,
     )
 }
 

@@ -67,7 +67,7 @@ def distances(nodes, robot, point):
 
 
 def write_hall(vehicle, robots):
-    """12 × 8 m, with a pillar in the middle. Robots start in the corner across from the intruder."""
+    """12 × 8 m, with a pillar in the middle. Robots start across it from the intruder."""
     picture = np.full((80, 120), 254, np.uint8)
     picture[30:50, 50:70] = 0
     Image.fromarray(picture).save("hall.pgm")

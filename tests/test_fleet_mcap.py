@@ -27,7 +27,7 @@ def test_a_patrol_is_written_in_the_maps_own_frame(tmp_path, write):
         "resolution: 0.5\norigin: [-1, 2, 0.3]\nnegate: 0\nfree_thresh: 0.2\noccupied_thresh: 0.6"
     )
     game = nf.Patrol(write("m.yaml", f"image: m.pgm\n{keys}"), cell=0.5, robots=2)
-    result = nf.run(game, nf.TDHSL(period=4), rounds=20, record=True)
+    result = nf.run(game, nf.Seek(), rounds=20, record=True)
     nf.export_mcap(result, tmp_path / "run.mcap")
     topics = read(tmp_path / "run.mcap")
     track = [(m.pose.position.x, m.pose.position.y) for m in topics["/r1/pose"]]
@@ -42,7 +42,7 @@ def test_a_patrol_is_written_in_the_maps_own_frame(tmp_path, write):
 
 
 def test_an_assignment_is_written_as_goals_at_the_tasks(tmp_path):
-    result = nf.run(nf.Assignment(robots=3, tasks=4), nf.FP(), seed=5, record=True)
+    result = nf.run(nf.Assignment(robots=3, tasks=4), nf.Accord(), seed=5, record=True)
     nf.export_mcap(result, tmp_path / "run.mcap")
     topics, drawn = read(tmp_path / "run.mcap"), result.scenario.game.instances(5, range(1))
     for robot, task in enumerate(result.actions[0]):

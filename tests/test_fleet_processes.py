@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -23,17 +24,12 @@ runs = 2
 kind = "assignment"
 robots = 3
 tasks = 4
-[learner]
-name = "fp"
 """
 PATROL = """rounds = 200
 [game]
 kind = "patrol"
 map = [9, 9]
 robots = 2
-[learner]
-name = "t-dhsl"
-period = 4
 """
 
 
@@ -55,13 +51,15 @@ def is_gone(process):
 @pytest.mark.parametrize("scenario", [TASKS, PATROL], ids=["assignment", "patrol"])
 def test_fleet_equals_run_action_for_action(write, nashfleet, scenario):
     path = write("s.toml", scenario)
-    done = nashfleet("fleet", path, "--json", "--record=f.npz", "--patience=60", "--effort=0")
+    outputs = "--json", "--record=f.npz", "--report=f.html"
+    done = nashfleet("fleet", path, *outputs, "--patience=60", "--effort=0")
     assert done.returncode == 0, done.stderr
     played, simulated = json.loads(done.stdout), nf.run(path, record=True)
     assert played.pop("fleet") == {"missed": 0, "missing": []}
     assert played == simulated.to_json(0) | {"seconds": played["seconds"]}
     for key, array in simulated.recording.items():
         np.testing.assert_array_equal(nf.read_recording("f.npz")[key], array)
+    assert f"with {simulated.scenario.learner.name}" in Path("f.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "crash"])
@@ -143,8 +141,8 @@ def test_a_port_in_use_and_an_absent_fleet_are_plain_errors(write):
     path = write("s.toml", TASKS)
     with free_ports() as port:
         station = nf.Network(port).station(("r0",), 0)
-        with pytest.raises(nf.InputError, match="no robot answers at"):
-            with nf.Operator(path, nf.Network(port), wait=0.1) as operator:
-                operator.status()
+        operator = nf.Operator(path, nf.Network(port), wait=0.1)
+        with operator, pytest.raises(nf.InputError, match="no robot answers at"):
+            operator.status()
         with opened(station, print), pytest.raises(nf.InputError, match="cannot listen on"):
             nf.run_robot(path, "r0", nf.Network(port))

@@ -15,19 +15,19 @@ RECORD = Setup(records=True)
 def tasks(robots=5, rounds=12, link=None, runs=1, **keys):
     game = nf.Assignment(robots=robots, tasks=6, **keys)
     return nf.Scenario(
-        game=game, learner=nf.FP(), link=link or nf.Link(), rounds=rounds, runs=runs, seed=3
+        game=game, learner=nf.Accord(), link=link or nf.Link(), rounds=rounds, runs=runs, seed=3
     )
 
 
 def patrol():
     game = nf.Patrol([9, 9], robots=4, interest={"sigma": 2, "jump_every": 30})
-    return nf.Scenario(game=game, learner=nf.TDHSL(period=4), rounds=80, seed=2)
+    return nf.Scenario(game=game, learner=nf.Seek(), rounds=80, seed=2)
 
 
 def rivals():
     """Robot 0 is sure of the great task, so robot 1 does better on the small one."""
     game = nf.Assignment([[1.0, 0.0], [0.5, 0.9], [0.0, 0.01]], [10.0, 1.0])
-    return nf.Scenario(game=game, learner=nf.FP(), rounds=1000, seed=1)
+    return nf.Scenario(game=game, learner=nf.Accord(), rounds=1000, seed=1)
 
 
 def assert_as_simulated(result, scenario):

@@ -13,8 +13,10 @@ import typer
 from nashfleet.cli.fleet_options import Addresses, Forever, Keys, Mcap, Pace, Patience, Port
 from nashfleet.cli.operate import describe_fleet
 from nashfleet.cli.options import Changes, Effort, Json, ScenarioFile, parse_changes
+from nashfleet.cli.reporting import Replays, save_reports
 from nashfleet.cli.summary import summarise
 from nashfleet.cli.terminal import show, watching
+from nashfleet.core.errors import InputError
 from nashfleet.fleet import PORT
 
 
@@ -69,6 +71,7 @@ def fleet(
     record: Annotated[
         Path | None, typer.Option(metavar="FILE.npz", help="Save every round of every run.")
     ] = None,
+    reports: Replays = None,
     mcap: Mcap = None,
     keys: Keys = None,
     port: Annotated[
@@ -86,6 +89,7 @@ def fleet(
     from nashfleet.fleet.launcher import run_fleet
     from nashfleet.fleet.ros.export import export_mcap, require_exportable
     from nashfleet.formats.recordings import require_recordable
+    from nashfleet.report.telling import needs_recording
     from nashfleet.scenarios.loading import load
 
     def on_start(chosen: int) -> None:
@@ -96,8 +100,12 @@ def fleet(
     require_effort(effort)
     if record:
         require_recordable(record)
+    loaded = load(scenario, parse_changes(changes))
     if mcap:
-        require_exportable(load(scenario, parse_changes(changes)).game, mcap)
+        require_exportable(loaded.game, mcap)
+    recorded = bool(record or mcap) or needs_recording(loaded, reports or ())
+    if forever and (recorded or reports):
+        raise InputError("--forever has no end, so it leaves no recording and no report")
     with watching(), _live() as watch:
         result = run_fleet(
             scenario,
@@ -107,14 +115,15 @@ def fleet(
             pace=pace,
             patience=patience,
             forever=forever,
-            record=bool(record or mcap),
+            record=recorded,
             on_start=on_start,
             watch=watch,
         )
     if record:
-        result.save(record)
+        result.save(record, effort)
     if mcap:
         export_mcap(result, mcap)
+    save_reports(reports, lambda: result.report(effort=effort))
     show(result.to_json(effort), as_json, summarise)
 
 

@@ -70,7 +70,7 @@ def run_fleet(
 
     with contextlib.ExitStack() as stack:
         network = Network(port or stack.enter_context(free_ports()), None, keys)
-        brief = {"path": path, "changes": changes, "watched": watch is not None}
+        brief: dict[str, Any] = {"path": path, "changes": changes, "watched": watch is not None}
         brief |= {"network": asdict(network), "timing": asdict(timing), "setup": setup}
         news: queue.SimpleQueue[tuple[int, Any]] = queue.SimpleQueue()
         robots = [stack.enter_context(_started(n, name, news)) for n, name in enumerate(names)]

@@ -22,6 +22,9 @@ class Neighbours:
     def hear(self, neighbour: int, header: Header, now: float) -> None:
         """Take in the header of a neighbour's packet."""
         self._latest[neighbour] = header, now
+        if not self._hears[neighbour >> 3] >> (neighbour & 7) & 1:
+            self._near.append(neighbour)  # at once, or others would pass its frames on for nothing
+            self._hears = self._wire.bits(self._near)
         if header.echo_to == self._me:
             self.delay.measure(neighbour, header.echo, now)
         if header.lacks != self._nobody:

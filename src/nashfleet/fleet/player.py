@@ -134,16 +134,15 @@ class Player:
 
     def _sense(self, lookout: Lookout) -> dict[str, Any]:
         world, goal = self.world, self.actions[self.index]
-        reached, states = int(world.joint_action[self.index]), world.joint_action
+        states: list[int] = world.joint_action.tolist()
+        reached = states[self.index]
         if self._body is not None:
             reached, states = self._body.sense(lookout, goal), self.actions
         elif self._missing or self.robot.senses:
             world.sense(self.index, lookout.readings)
         payoff = world.payoff(self.index)
         if self._body is not None or self._missing:
-            payoff = lookout.share(
-                {r: int(s) for r, s in enumerate(states) if r not in self._missing}
-            )
+            payoff = lookout.share({r: s for r, s in enumerate(states) if r not in self._missing})
         moved = None if reached == goal else reached
         return {"payoff": payoff, "sensed": lookout.readings, "reached": moved}
 

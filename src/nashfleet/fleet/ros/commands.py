@@ -19,16 +19,21 @@ ARGUMENTS = {
     "addresses": ("", "A table of name,address. Left out: loopback only."),
     "keys": ("", "The folder from `nashfleet keygen`."),
     "port": ("", "The first robot's port on loopback, or else everyone's."),
+    "patience": ("", "The shortest deadline for messages, in seconds."),
+    "gather": ("", "Seconds to wait for the whole team."),
+    "memory": ("", "Seconds for which the last detections hold."),
+    "resend": ("", "Seconds after which a goal that has not changed is sent again."),
+    "use_sim_time": ("false", "Whether to stamp messages by the topic `/clock`."),
 }
 """Each launch argument's default and meaning."""
 
 _TEXTS = ("scenario", "frame", "addresses", "keys")
-_SHARED = ("scenario", "set", "pace", "frame")
+_SHARED = ("scenario", "set", "pace", "frame", "use_sim_time")
 
 
 def commands(given: Mapping[str, str]) -> list[list[str]]:
     """A node, and perhaps a vehicle, in each robot's namespace."""
-    values = {key: given.get(key, default) or "" for key, (default, _) in ARGUMENTS.items()}
+    values = {key: given.get(key, default or "") for key, (default, _) in ARGUMENTS.items()}
     changes = [text for text in values["set"].split(";") if text.strip()]
     scenario = load(values["scenario"], dict(map(parse_change, changes)))
     names, stand_in = scenario.game.robot_names, values.pop("stand_in").lower() == "true"

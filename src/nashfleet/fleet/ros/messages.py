@@ -60,7 +60,7 @@ def bearing(start: Floats, end: Floats, otherwise: float) -> float:
 def yaw_of(frame: Frame, heading: float) -> float:
     """The yaw of a heading in degrees, clockwise from the top of the map. NaN stays NaN."""
     angle = math.radians(heading)
-    start, end = frame.to_points([[0, 0], [-math.cos(angle), math.sin(angle)]])
+    start, end = frame.to_points([[0.0, 0.0], [-math.cos(angle), math.sin(angle)]])
     return bearing(start, end, math.nan)
 
 

@@ -42,12 +42,14 @@ class Pilot:
 
     def __init__(self, shell: Shell, scenario: Scenario) -> None:
         memory = shell.parameter("memory", 5.0, "Seconds for which the last detections hold.")
+        self._resend = shell.parameter("resend", 10.0, "Seconds until a goal is sent again.")
         self._shell, self._game, self._seed = shell, scenario.game, scenario.seed
         self._senses = Senses(memory)
         self._send_goal = shell.publisher(PoseStamped, "goal_pose")
         self._send_task = shell.publisher(String, "task", LATCHED)
         self._send_markers = shell.publisher(MarkerArray, "markers")
         self._last_sent: Any = None
+        self._sent_at = -math.inf
         self._in_view = np.zeros(0, np.int32)
         self._yaw = 0.0
         subscribe = shell.node.create_subscription
@@ -97,14 +99,18 @@ class Pilot:
         markers.append(ros.marker(head, "goal", ros.LINE_LIST, [here, goal], size / 4, ros.GREEN))
         self._send_markers(markers=markers)
 
-        # Nav2 plans anew for every goal, so one is repeated only for a listener that is new.
+        # Nav2 plans anew for every goal, so one is seldom repeated. But it must be now and then:
+        # Nav2 listens before it is active, and may give a goal up, and says neither on this topic.
         news = errand, self._shell.node.count_subscribers("goal_pose")
-        if news != self._last_sent:
-            self._last_sent = news
+        if news != self._last_sent or time.monotonic() > self._sent_at + self._resend:
+            self._last_sent, self._sent_at = news, time.monotonic()
             self._yaw = ros.bearing(here, goal, self._yaw) if math.isnan(aim) else aim
             self._send_goal(header=head, pose=ros.pose(goal, self._yaw))
 
     def _on_pose(self, message: Any) -> None:
+        # Beside a localiser, odometry in a frame of its own is usual, and worth no warning.
+        if self._senses.point is not None and message.header.frame_id != self._shell.frame:
+            return
         if self._shell.is_in_frame(message, "odom or amcl_pose"):
             self._senses.locate(xyz(message.pose.pose))
 
