@@ -1,40 +1,22 @@
-"""Print every figure beside its target, or only the groups named. Exit 1 if one is missed."""
+"""Print every figure beside its target, or only the groups named. Exit 1 if one is missed.
+
+A group is a function that yields figures, and is listed in the `GROUPS` of its module.
+"""
 
 import os
+import pkgutil
 import sys
+from importlib import import_module
+
+import benchmarks
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads: every side gets one thread
 
-from benchmarks import (
-    command,
-    patrol_default,
-    patrol_published,
-    patrol_scale,
-    plans,
-    quality,
-    speed,
-    tables,
-    tours_speed,
-)
-
 GROUPS = {
     group.__name__: group
-    for group in (
-        speed.filters,
-        *tables.GROUPS,
-        *tours_speed.GROUPS,
-        *patrol_scale.GROUPS,
-        *patrol_published.GROUPS,
-        *patrol_default.GROUPS,
-        speed.threads,
-        speed.by_hand,
-        command.start,
-        command.memory,
-        quality.gaps,
-        plans.plans,
-        plans.random_plans,
-        plans.long_plans,
-    )
+    for _, name, _ in pkgutil.iter_modules(benchmarks.__path__, "benchmarks.")
+    if name != __spec__.name
+    for group in getattr(import_module(name), "GROUPS", ())
 }
 
 if not set(sys.argv[1:]) <= GROUPS.keys():

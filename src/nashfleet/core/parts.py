@@ -23,7 +23,7 @@ from pydantic import (
     ValidationError,
 )
 
-from nashfleet.core.errors import SettingError, quote, suggest
+from nashfleet.core.errors import InputError, SettingError, quote, suggest
 
 _folder: ContextVar[Path] = ContextVar("folder", default=Path())
 
