@@ -72,3 +72,6 @@ def _public():
 def _shortfall(value, best):
     """In percent, to the digits that the optima have."""
     return round(100 * (best - value) / abs(best), 3) + 0.0
+
+
+GROUPS = plans, random_plans, long_plans
