@@ -1,3 +1,5 @@
+import gc
+import os
 import signal
 import subprocess
 import sys
@@ -8,6 +10,10 @@ from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+
+# Most of the suite's time is Numba's compiler, which these spare a tenth of its work.
+gc.set_threshold(200_000)
+os.environ["NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING"] = "1"
 
 # A job in the background ignores Ctrl-C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
