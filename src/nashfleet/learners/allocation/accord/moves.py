@@ -14,7 +14,7 @@ from nashfleet.world.crews import NOBODY, Crews, Terms
 
 _ROUNDING = 1e-12
 _MOST_SWEEPS = 10
-_ANNEALING_SWEEPS = 40
+_ANNEALING_SWEEPS = 150
 _UPSET_CREWS = 1.5  # on average, in one shake
 _HOPE = 1.5  # a crew is formed in a shake if it would gain were it worth up to so much more
 
@@ -53,14 +53,12 @@ def anneal(
                 crews.move(terms, robot, task, chance)
                 crews.weigh(terms, best)
                 work += 30
-    return work + 10 * steps
+    return int(work + 10 * steps)
 
 
 @seldom
-def settle(
-    offered: Offered, terms: Terms, crews: Crews, movable: Bools, usable: Bools, toll: float
-) -> int:
-    """Move one robot at a time, until none would gain more than the `toll`."""
+def settle(offered: Offered, terms: Terms, crews: Crews, movable: Bools, usable: Bools) -> int:
+    """Move one robot at a time, until none would gain."""
     sweeps, changed = 0, True
     while changed and sweeps < _MOST_SWEEPS:
         sweeps, changed = sweeps + 1, False
@@ -68,9 +66,7 @@ def settle(
             if movable[robot]:
                 best, chance, most = _best_move(offered, terms, crews, usable, robot, robot)
                 adds = crews.adds(terms, robot)
-                if best != crews.task[robot] and (
-                    adds <= 0 or most > adds * (1 + _ROUNDING) + toll
-                ):
+                if best != crews.task[robot] and (adds <= 0 or most > adds * (1 + _ROUNDING)):
                     crews.move(terms, robot, best, chance)
                     changed = True
     return int(sweeps * offered.tasks.size)

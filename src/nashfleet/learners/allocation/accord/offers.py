@@ -44,6 +44,7 @@ class Offers(NamedTuple):
     tasks: Actions  # [slot]
     chances: Floats
     appeals: Floats
+    claimed: Floats  # [task]: its chances, as `temper` leaves them
 
 
 def outlook_layout(tasks: int) -> Outlook:
@@ -51,9 +52,9 @@ def outlook_layout(tasks: int) -> Outlook:
     return Outlook(blank(tasks), blank(tasks), blank(tasks), blank(tasks, dtype=np.int64))
 
 
-def offers_layout(count: int) -> Offers:
+def offers_layout(count: int, tasks: int) -> Offers:
     """Room for so many offers."""
-    return Offers(blank(count, dtype=np.int32), blank(count), blank(count))
+    return Offers(blank(count, dtype=np.int32), blank(count), blank(count), blank(tasks))
 
 
 @seldom
@@ -105,12 +106,12 @@ def choose_offers(
     outlook: Outlook, terms: Terms, chances: Floats, firm: tuple[int, int, int], offers: Offers
 ) -> None:
     """Offer for three `firm` tasks, the present one first, and then for the most appealing."""
-    (present, planned, best), (tasks, offered, appeals) = firm, offers
+    (present, planned, best), (tasks, offered, appeals, claimed) = firm, offers
     for slot in range(len(tasks)):
         tasks[slot], appeals[slot] = IDLE, -math.inf
     tasks[0], appeals[0] = present, math.inf
     for task in range(len(chances)):
-        appeal = outlook.appeal(terms, task, chances[task])
+        appeal = outlook.appeal(terms, task, claimed[task])
         if task == planned:
             appeal = math.inf
         elif appeal <= appeals[-1] or chances[task] * terms.values[task] <= terms.costs[task]:
