@@ -88,7 +88,7 @@ def _delay(hub, n, delay, socket):
         f"link set a{n} up master near{n}",
         f"link set b{n} up master net",
     )
-    quiet = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+    quiet = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     hub.start("vde_switch", "--hub", "--tap", f"a{n}", "--sock", socket, **quiet)
     eventually((socket / "ctl").exists)
     hub.start("wirefilter", "-v", f"{socket}:tap://b{n}", "-d", delay, **quiet)

@@ -1,6 +1,7 @@
 """Ten `nashfleet robot` processes with the default learner, each on a host of its own."""
 
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -9,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-import pytest
 
 import nashfleet as nf
 from faults.hosts import address, eventually, network
@@ -20,11 +20,6 @@ SCENARIO = 'seed = 1\nrounds = 20\n[game]\nkind = "assignment"\nrobots = {}\ntas
 LOSS = "numgen random mod 100 < 30"
 DELAY = "100+50"  # at each end, so 200 ± 100 ms from robot to robot
 NETWORK = "--addresses=at.csv", "--keys=keys"
-
-
-@pytest.fixture(autouse=True)
-def _in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 class Fleet:
@@ -52,6 +47,14 @@ class Fleet:
         lines = Path(f"{n}.out").read_text().split("\n")[:-1]
         steps = (json.loads(line) for line in lines if line.startswith('{"round"'))
         return {step["round"]: step["action"] for step in steps}
+
+    def missing(self, n):
+        """Those that a robot has last said to be missing."""
+        news = dict(re.findall(r"(r\d+) is (missing|back)", Path(f"{n}.log").read_text()))
+        return {int(name[1:]) for name, state in news.items() if state == "missing"}
+
+    def actions_after(self, rounds, robots):
+        return self.actions_in(self.round(robots) + rounds, robots)
 
     def round(self, robots):
         return max(max(self.history(n), default=0) for n in robots)
@@ -93,22 +96,25 @@ def test_ten_robots_under_loss_delay_a_split_and_deaths():
             host.drop(LOSS)
         fleet = Fleet(hosts, 10, "--forever")
         lossless = float(nf.run(fleet.scenario).metrics["value"][0])
+        started = time.monotonic()
         fleet.actions_in(1, team)
+        print(f"started and gathered in {time.monotonic() - started:.0f} s")
         started = time.monotonic()
         lossy = fleet.value(fleet.actions_in(20, team))
         pace = (time.monotonic() - started) / 19
         print(f"round 20: {lossy:.4f}, lossless {lossless:.4f}; {pace:.2f} s a round")
-        status = json.loads(fleet.ask(0, "status").stdout)
-        print("round trips, s:", [robot.get("trip") for robot in status["robots"]])
 
         for half, other in (halves, halves[::-1]):
             for n in half:
                 hosts[n].drop(LOSS, *(f"ip saddr {address(m)}" for m in other))
-        apart = fleet.actions_in(fleet.round(team) + 20, team)
+        eventually(lambda: all(len(fleet.missing(n)) >= 5 for n in team))
+        apart = fleet.actions_after(8, halves[0]) | fleet.actions_after(1, halves[1])
         for host in hosts:
             host.drop(LOSS)
-        eventually(lambda: json.loads(fleet.ask(0, "status").stdout)["missing"] == [])
-        healed = fleet.actions_in(fleet.round(team) + 15, team)
+        started = time.monotonic()
+        eventually(lambda: not any(fleet.missing(n) for n in team))
+        print(f"all heard again after {time.monotonic() - started:.0f} s")
+        healed = fleet.actions_after(15, team)
         print(f"split: {len(fleet.wasted(apart))} robots wasted; healed: {fleet.wasted(healed)},")
         print(f"at {fleet.value(healed) / fleet.optimum(team):.2%} of the optimum")
 

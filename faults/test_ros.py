@@ -36,7 +36,6 @@ INTRUDER = 6.25, 7.75
 
 @pytest.fixture
 def launch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ROS_HOME", str(tmp_path))
     with contextlib.ExitStack() as stack:
         host = Host(stack)

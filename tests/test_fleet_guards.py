@@ -3,13 +3,14 @@
 import stat
 import sys
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nashfleet as nf
 from nashfleet.fleet import wire
-from nashfleet.fleet.keys import Seal, make_keys
+from nashfleet.fleet.keys import Seal, call_signs, make_keys
 from nashfleet.fleet.terms import differences, terms_of
 from nashfleet.fleet.transport import settings as zenoh_settings
 from nashfleet.games.assignment.amending import Change
@@ -73,12 +74,12 @@ def test_the_wire_format_is_the_documented_one():
     assert packet == b"NF\1\1TERMS!!!" + tail + b"hi"
 
 
-def forged(air, sender, round, signer, action=0):
+def forged(air, sender, round, signer, action=0, note=b""):
     """A packet with one frame, which bears a member's signature."""
     digest = air.robots[0].gate.digest
     seal = Seal(digest, air.signs, air.station(signer).keys)
     rounds = wire.Rounds(digest, len(air.names), 0, seal.size)
-    part = sender, round, action, 0, b""
+    part = sender, round, action, 0, note
     header = wire.Header(round, 0, wire.NOBODY, 0, bytes(6), b"\xff", b"\0")
     return next(rounds.write(header, [wire.Frame(*part, seal.signed(wire.unsigned_frame(*part)))]))
 
@@ -106,6 +107,22 @@ def test_an_action_that_there_is_not_is_passed_over(scenario, action):
     robot.receive("robot-r1", forged(air, 1, robot.exchange.round + 1, 1, action), air.now)
     air.play(4)
     assert robot.player.world.joint_action.min() >= -1
+
+
+@pytest.mark.parametrize("scenario", [tasks, patrol])
+def test_no_note_breaks_a_learner(scenario):
+    air, random = Air(scenario()), np.random.default_rng(1)
+    robot, longest = air.robots[0], scenario().learner.note_bytes(scenario().game)
+    air.play(3)
+    for _ in range(300):
+        real = robot.exchange.frames_before(robot.exchange.round)[1]
+        note = np.frombuffer(real.note.ljust(longest, b"\0"), np.uint8).copy()
+        note[random.integers(longest, size=4)] = random.integers(256, size=4)
+        note = note[: random.integers(2 * longest)].tobytes()
+        packet = forged(air, 1, air.round + 1, 1, real.action, note)
+        robot.receive("robot-r1", packet, air.clock(0))
+        air.play(2)
+    assert not robot.gate.dropped and robot.player.robot.round >= 600
 
 
 def test_a_robot_cannot_pass_on_a_frame_or_an_order_of_its_own_making(tmp_path):
@@ -153,6 +170,18 @@ def test_by_default_nothing_leaves_loopback():
     assert config["listen"]["endpoints"] == ["tcp/127.0.0.1:17401"]
     assert config["connect"]["endpoints"] == ["tcp/127.0.0.1:17400"]
     assert not any(config["scouting"][way]["enabled"] for way in ("multicast", "gossip"))
+
+
+def test_each_pair_has_one_link_and_each_robot_answers_half_of_its_own():
+    names = [f"r{n}" for n in range(10)]
+    stations = [nf.Network(2000).station(names, n) for n in range(10)]
+    links = [(at.number, called.port - 2000) for at in stations for called in at.calls]
+    assert sorted(map(sorted, links)) == [[a, b] for a in range(10) for b in range(a + 1, 10)]
+    assert set(np.bincount([called for _, called in links])) == {4, 5}
+
+
+def test_no_call_sign_is_a_name_that_a_public_authority_certifies():
+    assert call_signs(["a.example", "b/*"]) == ["robot-a%2Eexample", "robot-b%2F%2A", "operator"]
 
 
 @pytest.mark.parametrize(

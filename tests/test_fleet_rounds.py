@@ -45,7 +45,12 @@ def test_a_lossless_fleet_is_the_simulation(scenario):
 
 def test_it_plays_the_scenarios_link_and_events_over_runs_that_stop_early():
     link = nf.Link(loss=0.2, error=0.05, delay=1, range=0.8)
-    scenario = tasks(rounds=40, link=link, runs=3, stop_when_settled=True, patience=2)
+    events = [
+        {"round": 3, "fail": [1], "finish": [0], "disconnect": [2]},
+        {"round": 6, "join": [4], "appear": [5], "reconnect": [2], "values": {"t1": 20}},
+    ]
+    richer = {"needs": [1, 2, 1, 1, 1, 1], "cost": 0.1, "events": events}
+    scenario = tasks(rounds=40, link=link, runs=3, stop_when_settled=True, patience=2, **richer)
     air = Air(scenario, Setup(runs=3, simulates_link=True, records=True))
     air.delay = 0.001, 0.001
     assert_as_simulated(air.result(), scenario)
@@ -86,6 +91,15 @@ def test_robots_in_a_line_are_reached_through_others(tmp_path, loss):
     air = Air(tasks(), RECORD, keys=tmp_path)
     air.loss, air.reaches = loss, lambda sender, receiver: abs(sender - receiver) == 1
     assert_as_simulated(air.result(), tasks())
+
+
+def test_two_robots_bridge_a_broken_link_and_the_rest_do_not():
+    air = Air(tasks(), pace=0.1)
+    air.reaches = lambda sender, receiver: {sender, receiver} != {0, 3}
+    air.play(20)
+    passed_on = {n: robot.exchange.neighbours.cut_off - {n} for n, robot in air.robots.items()}
+    assert passed_on == {0: set(), 1: {0, 3}, 2: {0}, 3: set(), 4: {3}}
+    assert not any(robot.exchange.missing for robot in air.robots.values())
 
 
 def test_a_dead_robots_work_is_taken_over_and_given_back():

@@ -28,7 +28,8 @@ _LONGEST_SIGN = 64  # what a certificate's name may hold
 
 def call_signs(names: Sequence[str]) -> list[str]:
     """What each robot, and last the operator, is called on the network and in file names."""
-    signs = [f"robot-{escape(name, safe='')}" for name in names]
+    # Zenoh's callers also trust public authorities, but those certify no name without a dot.
+    signs = [f"robot-{escape(name, safe='').replace('.', '%2E')}" for name in names]
     for name, sign in zip(names, signs, strict=True):
         if len(sign) > _LONGEST_SIGN:
             raise InputError(f"the name {quote(name)} is too long for a robot on a network")

@@ -1,7 +1,12 @@
 """The robots that are in direct reach, and what they need of this one."""
 
+import functools
+import operator
+
 from nashfleet.fleet.timing import Delay, echo, stamp
 from nashfleet.fleet.wire import NOBODY, Header, Rounds
+
+_RELAYS = 2  # more would crowd a lossy link, which carries little
 
 
 class Neighbours:
@@ -10,7 +15,7 @@ class Neighbours:
     def __init__(self, me: int, wire: Rounds, patience: float) -> None:
         self.delay = Delay(patience)
         self.cut_off: set[int] = set()
-        """The robots that some neighbour does not hear directly: their frames are passed on."""
+        """The robots whose frames we pass on, since some neighbour does not hear them directly."""
 
         self._me, self._wire = me, wire
         self._latest: dict[int, tuple[Header, float]] = {}
@@ -36,10 +41,10 @@ class Neighbours:
         self._near = [robot for robot, (_, then) in self._latest.items() if then > recent]
         self._hears = self._wire.bits(self._near)
         self.delay.review(set(self._near))
-        heard_by_all = -1
-        for robot in self._near:
-            heard_by_all &= int.from_bytes(self._latest[robot][0].hears, "little") | 1 << robot
-        self.cut_off = {n for n in range(self._wire.robots) if not heard_by_all >> n & 1}
+        hears = {n: int.from_bytes(self._latest[n][0].hears, "little") | 1 << n for n in self._near}
+        heard_by_all = functools.reduce(operator.and_, hears.values(), -1)
+        unheard = (n for n in range(self._wire.robots) if not heard_by_all >> n & 1)
+        self.cut_off = {robot for robot in unheard if self._falls_to_us(robot, hears)}
 
     def take_requests(self) -> set[tuple[int, int]]:
         """The round and the sender of each frame that has been asked for since the last call."""
@@ -57,3 +62,12 @@ class Neighbours:
             echoed = echo(theirs.stamp, now - then)
         asked = self._wire.bits(lacks) if lacks else self._nobody
         return Header(round, stamp(now), echo_to, echoed, mark, self._hears, asked)
+
+    def _falls_to_us(self, robot: int, hears: dict[int, int]) -> bool:
+        """Whether to pass a robot's frames on. Of those that can, the next few after it do."""
+        team = self._wire.robots
+        ours = (self._me - robot) % team if robot in hears else team
+        able = (n for n, heard in hears.items() if heard >> robot & 1)
+        before = sum(1 << n for n in able if 0 < (n - robot) % team < ours)
+        deaf = (heard for heard in hears.values() if not heard >> robot & 1)
+        return any((heard & before).bit_count() < _RELAYS for heard in deaf)

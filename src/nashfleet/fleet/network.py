@@ -68,8 +68,7 @@ class Network:
                 "`nashfleet keygen`, and give --keys"
             )
         keys = None if self.keys is None else read_keys(Path(self.keys), signs[number], signs)
-        # Of two robots that both listen, only the later calls, so that they have one link.
-        calls = [at for robot, at in book.items() if robot < number or number not in book]
+        calls = [at for robot, at in book.items() if number not in book or _calls(number, robot)]
         return Station(number, signs, book.get(number), calls, keys, not remote)
 
     def _book(self, names: Sequence[str]) -> dict[int, Address]:
@@ -89,6 +88,11 @@ class Network:
         if not book:
             raise InputError("addresses: expected the address of at least one robot")
         return book
+
+
+def _calls(robot: int, other: int) -> bool:
+    """Of two that both listen, one calls. Each is called by half, as it answers one at a time."""
+    return robot != other and (robot > other) == ((robot - other) % 2 == 1)
 
 
 def _entries(addresses: str | Path | Mapping[str, str]) -> list[tuple[str, str, str]]:

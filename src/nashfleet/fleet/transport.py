@@ -21,6 +21,10 @@ _ROOT = "nashfleet/"
 _ALL = _ROOT + "*"
 _LARGEST_MESSAGE = 2**18  # Zenoh puts no longer one together
 
+# A listener answers one call at a time, and waits half a minute for a caller that has hung up.
+# So a caller must outlast QUIC's own time-out, or on a lossy network the queue never clears.
+_HANDSHAKE_MS = 60_000
+
 
 class Party(Protocol):
     """A robot or the operator, without I/O."""
@@ -113,6 +117,7 @@ def settings(station: Station) -> dict[str, Any]:
         "adminspace": {"enabled": False},
         "transport": {
             "shared_memory": {"enabled": False},
+            "unicast": {"open_timeout": _HANDSHAKE_MS, "accept_timeout": _HANDSHAKE_MS},
             "link": link | ({"tls": station.keys.for_zenoh()} if station.keys else {}),
         },
         **({"access_control": _access(station.signs)} if station.keys else {}),

@@ -1,0 +1,56 @@
+"""Each learner in a fleet of whole robots, in memory. The defaults have tests of their own."""
+
+import numpy as np
+import pytest
+
+import nashfleet as nf
+from nashfleet.fleet.player import Setup
+from nashfleet.games.assignment.amending import Change
+from nashfleet.scenarios.catalogue import DEFAULT_LEARNERS, LEARNERS
+from tests.fleet_in_memory import Air
+from tests.test_fleet_rounds import assert_as_simulated, patrol, rivals, tasks
+
+
+@pytest.fixture(autouse=True)
+def _as_plain_python(monkeypatch):
+    """Compiling every learner twice would take minutes."""
+    monkeypatch.setattr("nashfleet.core.cache.is_compilable", lambda _: False)
+
+
+def able_to_play(kind):
+    able = (name for name, learner in LEARNERS.items() if kind in learner.plays)
+    return [name for name in able if name != DEFAULT_LEARNERS[kind]]
+
+
+@pytest.mark.parametrize("name", able_to_play("assignment"))
+def test_an_allocation_learner_is_as_simulated_and_follows_changes(name):
+    scenario = tasks().but(learner=LEARNERS[name]())
+    assert_as_simulated(Air(scenario, Setup(records=True)).result(), scenario)
+
+    air = Air(rivals().but(learner=LEARNERS[name]()), pace=0.1)
+    console = air.operator()
+    air.play(30)
+    console.ledger.issue(Change(task="fire", value=50, chances=(0, 0, 1)))
+    air.play(30)
+    assert air.actions().tolist() == [0, 1, 2]
+    console.ledger.issue(Change(task="fire", value=0))
+    air.play(30)
+    assert air.actions()[2] != 2
+    del air.parties[0]
+    air.play(30)
+    assert air.actions()[1] == 0, "the great task is taken over"
+
+
+@pytest.mark.parametrize("name", able_to_play("patrol"))
+def test_a_patrol_learner_is_as_simulated_and_survives_a_restart(name):
+    scenario = patrol().but(learner=LEARNERS[name]())
+    assert_as_simulated(Air(scenario, Setup(records=True)).result(), scenario)
+
+    air = Air(scenario, pace=0.1)
+    air.play(20)
+    del air.parties[0]
+    air.play(21)
+    air.start(0)
+    air.play(40)
+    assert not any(robot.exchange.missing for robot in air.robots.values())
+    assert np.ptp([robot.player.robot.round for robot in air.robots.values()]) <= 1
