@@ -60,3 +60,6 @@ def memory():
     for example, rounds in (("random-tasks", 20), ("open-water", 20_000)):
         short, long = (megabytes(example, runs=2, rounds=n * rounds)[0] for n in (1, 100))
         yield Figure(f"{example}, memory for 100 times the rounds", long / short, "≤ 1.05")
+
+
+GROUPS = start, memory

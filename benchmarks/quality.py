@@ -21,3 +21,6 @@ def gaps():
         mmaf, ekf, fp = (100 * (1 - result.metrics["value"] / bound).mean() for result in results)
         what = f"mmaf, % below the bound, {robots:,} robots, {tasks:,} tasks"
         yield Figure(what, mmaf, "≤ 5" if tasks == 20 else "", f"ekf {ekf:.1f}, fp {fp:.1f}")
+
+
+GROUPS = (gaps,)

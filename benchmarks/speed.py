@@ -59,3 +59,6 @@ def by_hand():
 
         (time,), _ = race(steps)
         yield Figure(f"{learner.name}, µs for Robot.step in a team of 100", time / 50 * 1e6)
+
+
+GROUPS = filters, threads, by_hand
