@@ -40,7 +40,7 @@ def simulate(
         shared=5 * size_of(outputs),  # they are copied on their way to the user
     )
     outputs, policy = allocate(outputs), learner.policy(game)
-    benches = [(game.arena(), allocate(team), allocate(network)) for _ in range(threads)]
+    benches = [(game.arena(), allocate(team), _switched_on(network)) for _ in range(threads)]
 
     def arguments(thread: int, span: range, stop: Flag) -> tuple[Any, ...]:
         arena, team, network = benches[thread]
@@ -111,6 +111,11 @@ def team_layout(scenario: Scenario) -> tuple[Team, Network | None]:
     return team, None if heard is None else Network(
         link.radio(outages), listeners, link.post_layout(mail), mail
     )
+
+
+def _switched_on(network: Network | None) -> Network | None:
+    """Room for the messages. The radio is kept as it is, since it holds the outages."""
+    return network and allocate(network)._replace(radio=network.radio)
 
 
 def _affordable_threads(wanted: int, each: int, shared: int) -> int:
