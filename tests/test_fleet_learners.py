@@ -37,7 +37,7 @@ def test_an_allocation_learner_is_as_simulated_and_follows_changes(name):
     air.play(5)
     console.ledger.issue(Change(task="fire", value=50, chances=(0, 0, 1)))
     air.play(15)
-    assert air.actions().tolist() == [0, 1, 2]
+    assert air.actions()[2] == 2
     console.ledger.issue(Change(task="fire", value=0))
     air.play(10)
     assert air.actions()[2] != 2

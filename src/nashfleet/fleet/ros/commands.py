@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from nashfleet.fleet.member import robot_number
 from nashfleet.fleet.ros.messages import namespaces
+from nashfleet.fleet.running import rehearse
 from nashfleet.scenarios.loading import load, parse_change
 
 ARGUMENTS = {
@@ -32,7 +33,7 @@ _SHARED = ("scenario", "set", "pace", "frame", "use_sim_time")
 
 
 def commands(given: Mapping[str, str]) -> list[list[str]]:
-    """A node, and perhaps a vehicle, in each robot's namespace."""
+    """A node, and perhaps a vehicle, in each robot's namespace. What they need is compiled here."""
     values = {key: given.get(key, default or "") for key, (default, _) in ARGUMENTS.items()}
     changes = [text for text in values["set"].split(";") if text.strip()]
     scenario = load(values["scenario"], dict(map(parse_change, changes)))
@@ -48,4 +49,5 @@ def commands(given: Mapping[str, str]) -> list[list[str]]:
         return [*start, "-r", f"__ns:=/{space}", *settings]
 
     robots = [command("robot", name, tuple(values)) for name in chosen]
+    rehearse(scenario, 0)
     return robots + [command("vehicle", name, _SHARED) for name in chosen if stand_in]
