@@ -48,7 +48,8 @@ def start():
 
 
 def memory():
-    size, seconds = megabytes("random-tasks", game__robots=1000, game__tasks=1000, runs=2)
+    large = {"game__robots": 1000, "game__tasks": 1000, "learner__name": "mmaf"}
+    size, seconds = megabytes("random-tasks", **large, runs=2)
     yield Figure("mmaf, 1,000 robots on 1,000 tasks, MB", size, "≤ 1000", f"{seconds:.1f} s")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "city.map"

@@ -48,3 +48,9 @@ def nashfleet(write):
         return subprocess.run(command, capture_output=True, text=True)
 
     return call
+
+
+@pytest.fixture
+def plain_python(monkeypatch):
+    """Run kernels without compiling them: quicker on a small game, and every index is checked."""
+    monkeypatch.setattr("nashfleet.core.cache.is_compilable", lambda _: False)

@@ -43,7 +43,8 @@ def test_expected_payoffs_equal_enumeration(game, data):
         arrays(float, success.shape, elements=CHANCES).filter(lambda c: c.any(1).all())
     )
     chances = chances / chances.sum(axis=1, keepdims=True)
-    view, digest, out = Tasks(success, values), np.zeros((robots + 1, tasks)), np.zeros(tasks)
+    view = Tasks(success, values, np.zeros(tasks), np.ones(tasks, int), np.ones(robots, bool))
+    digest, out = np.zeros((robots + 1, tasks)), np.zeros(tasks)
     view.digest(chances, digest)
     for robot in range(robots):
         added = np.zeros(tasks)

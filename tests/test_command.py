@@ -34,7 +34,7 @@ def test_the_result_and_recording_of_an_assignment(nashfleet):
     )
     result, expected = json.loads(done.stdout), nf.run("scenario.toml", runs=3)
     assert (result["format"], result["actions"]) == (1, expected.actions.tolist())
-    assert list(result["metrics"]) == ["value", "reward", "equilibrium", "message_bytes"]
+    assert {"value", "reward", "equilibrium", "switches", "message_bytes"} <= set(result["metrics"])
     rewards = expected.metrics["reward"]
     summary = {
         "mean": rewards.mean(),

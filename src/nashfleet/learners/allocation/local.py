@@ -10,7 +10,8 @@ from pydantic import Field
 
 from nashfleet.core.arrays import Floats
 from nashfleet.core.jit import jitable, kernel
-from nashfleet.core.parts import Number
+from nashfleet.core.limits import MAX_ROBOTS
+from nashfleet.core.parts import Number, Whole
 from nashfleet.core.protocol import IDLE, Turn
 from nashfleet.learners.allocation.claims import Baseline, Claims, Own, as_heard
 from nashfleet.learners.allocation.private import best_task
@@ -124,5 +125,9 @@ class MGM(Baseline):
     name: Literal["mgm"] = "mgm"
     makes_wishes: ClassVar[bool] = True
 
+    hops: Annotated[Whole, Field(ge=1, le=MAX_ROBOTS)] = 1
+    """How many hops a wish is given to cross the team before robots act on it. With fewer than the
+    network needs, robots move sooner, but may clash."""
+
     def rule(self) -> MaximumGain:
-        return MaximumGain(self._lag)
+        return MaximumGain(self.hops * self._lag)

@@ -30,7 +30,7 @@ def take_in(wire: Wire, pulse: Ints, echo: Bytes, roster: Roster, plan: Plan, in
         if 8 * size < HEADER_BITS:
             continue
         header = wire.read_header(note)
-        if not wire.is_sound(header, size, max(round, pulse[CLOCK])):
+        if not wire.is_sound(header, size, max(round + OLDEST, pulse[CLOCK])):
             continue
         voices, step = voices + 1, fold(step, speaker)
         clock = max(clock, header.clock + 1)

@@ -60,9 +60,6 @@ def offers_layout(count: int, tasks: int) -> Offers:
 @seldom
 def survey(offered: Offered, terms: Terms, crews: Crews, outlook: Outlook, unheard: int) -> None:
     """Work out the `outlook`, for a team of which `unheard` robots have not been heard of yet."""
-    # Those will take the best vacancies. Without a ceiling, all would offer for the same few.
-    takers = min(unheard, widen(_MOST_TAKEN * len(crews.vacant)))
-    ceiling = _ceiling(crews.vacant, takers) if unheard else math.inf
     for task in range(len(crews.first)):
         weakest = member = crews.first[task]
         while member != NOBODY:
@@ -70,8 +67,12 @@ def survey(offered: Offered, terms: Terms, crews: Crews, outlook: Outlook, unhea
             member = crews.mate[member]
         short = crews.size[task] + 1 < terms.needs[task]
         share = terms.values[task] / terms.needs[task] if short else crews.vacant[task]
-        outlook.vacant[task], outlook.weakest[task] = min(share, ceiling), weakest
+        outlook.vacant[task], outlook.weakest[task] = share, weakest
         outlook.stake[task], outlook.base[task] = 0.0, -math.inf
+    if unheard:  # they will take the best vacancies, so not all should offer for those few
+        ceiling = _ceiling(outlook.vacant, min(unheard, widen(_MOST_TAKEN * len(crews.first))))
+        for task in range(len(crews.first)):
+            outlook.vacant[task] = min(outlook.vacant[task], ceiling)
     for _ in range(_CHAIN):
         for task in range(len(crews.first)):
             robot = outlook.weakest[task]

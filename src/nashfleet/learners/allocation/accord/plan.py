@@ -55,6 +55,13 @@ class Plan(NamedTuple):
         for robot in range(len(self.tasks) if is_due else 0):
             self.orders[robot] = self.tasks[robot]
 
+    def size(self) -> int:
+        """How many robots it provides for."""
+        count = 0
+        for robot in range(len(self.tasks)):
+            count += self.tasks[robot] != UNPLANNED
+        return count
+
     def is_whole(self) -> bool:
         whole = True
         for part in range(len(self.held)):

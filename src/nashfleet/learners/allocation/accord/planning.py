@@ -39,7 +39,7 @@ from nashfleet.world.crews import Crews, Terms
 _AUTHORS = 8  # within earshot of each other: enough that some are heard at any loss
 _BASE_WORK, _WORK_PER_ROBOT = 10_000, 2000  # for one revision, in steps of the search
 _FRUITLESS = 16  # searches, after which revisions only take what is plain to see
-_STEADY = 4  # rounds for which a situation must have held for its end to be an upset
+_STEADY = 4  # transits for which a situation must have held for its end to be an upset
 _LEAST_RELUCTANCE = 0.0002  # until an upset: the team is still making up its mind
 _QUORUM = 0.95  # of the working robots, whose offers the first plan waits for
 _OVERDUE = 3  # rounds to wait for a plan's missing parts, besides one for each part
@@ -80,7 +80,7 @@ def muster(
             crews.enlist(robot, task, chance)
     crews.weigh_all(terms)
     if situation != pulse[SITUATION]:
-        pulse[UPSET] |= plan.rank()[0] > 0 and pulse[CLOCK] - pulse[SINCE] >= _STEADY
+        pulse[UPSET] |= pulse[CLOCK] - pulse[SINCE] >= _STEADY * pulse[TRANSIT]
         pulse[SITUATION], pulse[SINCE], pulse[TRIES] = situation, pulse[CLOCK], 0
 
 

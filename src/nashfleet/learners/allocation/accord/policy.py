@@ -6,8 +6,8 @@
     offers      work out where the team could best use this robot
     telling     send those offers, and pass on what others lack
 
-A robot does what the last plan that fell due gives it. One that is in no plan, or is alone, takes
-the task at which it adds most to what it knows of the others.
+A robot does what the last plan that fell due gives it. One that is in no plan, or is the last
+of its team, takes the task at which it adds most to what it knows of the others.
 """
 
 from typing import NamedTuple
@@ -36,6 +36,7 @@ from nashfleet.learners.allocation.private import best_task
 from nashfleet.world.crews import Crews, Terms
 
 _EAGERNESS = 0.5  # the chance that a robot with no orders moves: if all did, they would herd
+_MOST_LOST = 2  # a robot that loses all of more teammates at once has more likely lost its own link
 
 
 class Heard(NamedTuple):
@@ -94,7 +95,7 @@ class Agreeing(NamedTuple):
         pulse, crews, task = heard.pulse, heard.crews, heard.plan.orders[turn.robot]
         temper(chances, self.power(pulse), own.claimed)
         has_team = pulse[LIVE] > 1
-        is_ordered = has_team and task != UNPLANNED
+        is_ordered = task != UNPLANNED and (has_team or heard.plan.size() > _MOST_LOST + 1)
         if is_ordered and (task == IDLE or chances[task] * terms.values[task] > 0):
             return int(task)
         now, adds = turn.action, 0.0

@@ -61,11 +61,11 @@ class Wire(NamedTuple):
         is_whole, part = get(note, 144, 1) == 1, get(note, 145, 15) - 1
         return Header(get(note, 0, 16), get(note, 16, 32), rank, is_whole, part)
 
-    def is_sound(self, header: Header, size: int, round: int) -> bool:
-        """Whether a teammate could have written this header by `round`, in a note of this size."""
+    def is_sound(self, header: Header, size: int, latest: int) -> bool:
+        """Whether a teammate could have written this header by round `latest`, in a note of this size."""
         generation, minus_due, _ = header.rank
         fits = header.part < self.parts and self.part_end(header.part) <= 8 * size
-        is_timely = generation <= header.clock <= round + OLDEST and header.clock > 0
+        is_timely = generation <= header.clock <= latest and header.clock > 0
         return bool(fits and is_timely and -minus_due <= header.clock + OLDEST * self.parts)
 
     def span(self, part: int) -> range:
