@@ -62,7 +62,7 @@ class Wire(NamedTuple):
         return Header(get(note, 0, 16), get(note, 16, 32), rank, is_whole, part)
 
     def is_sound(self, header: Header, size: int, latest: int) -> bool:
-        """Whether a teammate could have written this header by round `latest`, in a note of this size."""
+        """Whether a teammate could have sent this header by round `latest`, in so many bytes."""
         generation, minus_due, _ = header.rank
         fits = header.part < self.parts and self.part_end(header.part) <= 8 * size
         is_timely = generation <= header.clock <= latest and header.clock > 0
