@@ -164,7 +164,7 @@ def test_machine_code_is_kept_unless_it_is_damaged(tmp_path, monkeypatch):
 def test_the_command_says_that_there_is_no_gpu(nashfleet, write, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     file = write("a.toml", '[game]\nkind = "assignment"\nrobots = 3\ntasks = 2')
-    done = nashfleet("run", file, "--device", "cuda")
+    done = nashfleet("run", file, "--set=learner.name=ekf", "--device", "cuda")
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert "no NVIDIA GPU" in done.stderr
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import nashfleet as nf
+from nashfleet.core.jit import is_compilable
 
 GAME = nf.Assignment(robots=5, tasks=4)
 
@@ -61,12 +62,11 @@ class Gossiper(nf.Learner):
         return Numbers(nf.blank(1, dtype=int))
 
 
-def test_a_learner_in_plain_python_equals_the_same_one_compiled(caplog):
+def test_a_learner_in_plain_python_equals_the_same_one_compiled():
     link = nf.Link(loss=0.6, delay=1)
     plain = nf.run(GAME, Gossiper(), link=link, runs=3, record=True)
-    with caplog.at_level("INFO", "nashfleet"):
-        fast = nf.run(GAME, Gossiper(kernel=CompiledGossip), link=link, runs=3, record=True)
-    assert "compiling" in caplog.text
+    fast = nf.run(GAME, Gossiper(kernel=CompiledGossip), link=link, runs=3, record=True)
+    assert is_compilable(CompiledGossip()) and not is_compilable(Gossip())
     np.testing.assert_array_equal(plain.history, fast.history)
     assert plain.actions[:, :4].tolist() == [[(4 + 20) % 4] * 4] * 3
     assert set(fast.metrics["message_bytes"]) == {11}

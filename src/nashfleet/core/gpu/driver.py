@@ -22,7 +22,7 @@ from nashfleet.core.errors import InputError
 from nashfleet.core.gpu.arguments import Remote, typical, words
 from nashfleet.core.gpu.card import INSTALL, Launch, Uncompilable
 from nashfleet.core.gpu.compiling import ENTRY, OLDEST, to_machine_code, to_modules, to_ptx
-from nashfleet.core.gpu.placing import MAX_PRIVATE_BYTES
+from nashfleet.core.gpu.placing import MAX_PRIVATE_BYTES, once_each
 
 _BLOCK = 64  # threads
 
@@ -89,7 +89,7 @@ class Hardware:
             return there
 
         with ExitStack() as held:
-            yield each_array(nest, place)
+            yield each_array(nest, once_each(place))
 
     def bind(self, kernel: Any, fixed: Any) -> Launch:
         function, count = kernel

@@ -4,6 +4,7 @@ An array in a nest is read by all, unless it is marked as having a copy for each
 `pick` gives one owner the nest as it would have it on a CPU, so kernels see no difference.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -40,6 +41,18 @@ def woven(nest: Tree, owners: int) -> Tree:
     return each_array(
         nest, lambda array: Woven(np.broadcast_to(array[..., None], (*array.shape, owners)))
     )
+
+
+def once_each(change: Callable[[NDArray[Any]], Any]) -> Callable[[NDArray[Any]], Any]:
+    """For `each_array`: what is one array in two places of a nest is still one afterwards."""
+    done: dict[int, Any] = {}
+
+    def changed(array: NDArray[Any]) -> Any:
+        if id(array) not in done:
+            done[id(array)] = change(array)
+        return done[id(array)]
+
+    return changed
 
 
 def _spell_pick(kind: Any, path: str) -> str | None:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Tree, arrays_in, each_array
 from nashfleet.core.gpu.card import Launch
+from nashfleet.core.gpu.placing import once_each
 from nashfleet.core.lanes import one_lane
 from nashfleet.core.limits import spare_memory
 
@@ -36,7 +37,7 @@ class Simulator:
 
     @contextmanager
     def holding(self, nest: Tree) -> Iterator[Tree]:
-        yield each_array(nest, lambda array: np.array(array, order="C"))
+        yield each_array(nest, once_each(lambda array: np.array(array, order="C")))
 
     def bind(self, kernel: Any, fixed: Any) -> Launch:
         return lambda count, changing: kernel[-(-count // _BLOCK), _BLOCK](count, fixed, changing)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Actions, Bytes, Ints, arrays_in, blank, each_array
-from nashfleet.core.gpu.placing import apart, woven
+from nashfleet.core.gpu.placing import apart, once_each, woven
 from nashfleet.core.jit import kernel, row
 from nashfleet.core.lanes import one_lane
 from nashfleet.core.protocol import Game, Mail, Stage
@@ -115,7 +115,7 @@ def _arenas(game: Game, runs: int) -> Any:
     """What two of a game's arenas share, all runs can. Of the rest, each run needs its own."""
     other = game.arena()
     twins = arrays_in(other)
+    own = once_each(lambda array: apart(array, runs))
     return each_array(
-        game.arena(),
-        lambda array: array if np.may_share_memory(array, next(twins)) else apart(array, runs),
+        game.arena(), lambda array: array if np.may_share_memory(array, next(twins)) else own(array)
     )
