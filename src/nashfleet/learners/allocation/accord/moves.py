@@ -14,7 +14,7 @@ from nashfleet.world.crews import NOBODY, Crews, Terms
 
 _ROUNDING = 1e-12
 _MOST_SWEEPS = 10
-_ANNEALING_SWEEPS = 150
+_SHORTEST, _LONGEST = 100, 250  # an annealing, in sweeps; one more for each robot in between
 _UPSET_CREWS = 1.5  # on average, in one shake
 _HOPE = 1.5  # a crew is formed in a shake if it would gain were it worth up to so much more
 
@@ -31,7 +31,7 @@ def anneal(
 ) -> int:
     """Metropolis steps as the `heat` falls to 0: a robot joins a task, or ousts a member of it."""
     robots, slots = offered.tasks.shape
-    steps, work = _ANNEALING_SWEEPS * robots, 0
+    steps, work = min(_SHORTEST + robots, _LONGEST) * robots, 0
     for step in range(steps):
         # One draw makes all of a step's choices. A product of two favours the newer offers.
         bits, robot = widen(random.uniform(step) * 2.0**53), step % robots

@@ -39,16 +39,23 @@ class Offered(NamedTuple):
                 return float(self.chances[robot, slot])
         return UNKNOWN
 
-    def insert(self, robot: int, place: int, task: int, chance: float, planned: int) -> None:
-        """Put an offer at `place`. Later ones move back, and the last but `planned` drops out."""
+    def insert(self, robot: int, place: int, task: int, chance: float, planned: int) -> int:
+        """Put an offer at `place` unless it comes earlier, and return the place for the next.
+
+        Later offers move back, and the last that is not for the `planned` task drops out.
+        """
         tasks, chances, new = self.tasks[robot], self.chances[robot], task
+        for slot in range(0 if tasks[place] == new else place):
+            if tasks[slot] == new:
+                return place
         for slot in range(place, len(tasks)):
             old = widen(tasks[slot])
             if slot == len(tasks) - 1 and old == planned and old != new:
-                return
+                break
             tasks[slot], chances[slot], task, chance = task, chance, old, chances[slot]
             if old == new:
-                return
+                break
+        return place + 1
 
 
 @kernel

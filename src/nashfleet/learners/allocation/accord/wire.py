@@ -122,12 +122,13 @@ class Wire(NamedTuple):
         if sent - age <= roster.written[robot]:
             return
         roster.written[robot], roster.seen[robot] = sent - age, max(roster.seen[robot], sent - age)
+        place = 0
         for slot in range(count):
             entry = get(note, at + 24 + slot * bits, bits)
             task = (entry >> 16) - 1 if entry >> 16 <= self.tasks else IDLE
             chance = 1.0 - ((entry & _LEVELS) / _LEVELS) ** 2
             if task != IDLE or slot == 0:
-                roster.offered.insert(robot, slot, task, chance, planned[robot])
+                place = roster.offered.insert(robot, place, task, chance, planned[robot])
 
     def age_bits(self) -> int:
         return 16 + 8 * self.window
