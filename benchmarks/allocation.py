@@ -76,7 +76,7 @@ def _gaps(size, condition):
         nf.MGM(),
         nf.MGM(hops=2),
         bank,
-        *(nf.DSA(activation=p) for p in (0.1, 0.3)),
+        *(nf.DSA(activation=p) for p in (0.1, 0.15, 0.3)),
     )
     ours, *others = (
         (_percent(_play(game, one, link, rounds, len(bound)).metrics["value"], bound), one.name)

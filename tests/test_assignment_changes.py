@@ -49,7 +49,7 @@ def test_tasks_appear_finish_and_change_value():
 
 
 def test_reluctance_saves_switches_and_costs_little():
-    game = nf.Assignment(robots=30, tasks=15, events=[nf.Event(round=21, join=range(3))])
+    game = nf.Assignment(robots=50, tasks=30, events=[nf.Event(round=21, finish=range(5))])
     before = nf.run(game, runs=3).metrics["switches"].mean()
     usual, eager = (
         nf.run(game, learner, runs=3, rounds=30).metrics

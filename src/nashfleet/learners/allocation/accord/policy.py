@@ -22,6 +22,7 @@ from nashfleet.learners.allocation.accord.planning import Planner, muster, revis
 from nashfleet.learners.allocation.accord.pulse import (
     CLOCK,
     ECHO,
+    GENERATION,
     LIVE,
     SELF,
     STEP,
@@ -36,6 +37,7 @@ from nashfleet.learners.allocation.private import best_task
 from nashfleet.world.crews import Crews, Terms
 
 _EAGERNESS = 0.5  # the chance that a robot with no orders moves: if all did, they would herd
+_DRAFT_CAUTION = 3.0  # times the usual: robots' drafts differ, and clash least near home
 _MOST_LOST = 2  # a robot that loses all of more teammates at once has more likely lost its own link
 
 
@@ -72,7 +74,9 @@ class Agreeing(NamedTuple):
 
     def power(self, pulse: Ints) -> float:
         """With which chances are tempered."""
-        return float(self.caution * pulse[UNHEARD] / self.wire.robots)
+        is_drafting = pulse[GENERATION] == 0 and pulse[LIVE] > 1
+        caution = self.caution * (_DRAFT_CAUTION if is_drafting else 1.0)
+        return float(caution * pulse[UNHEARD] / self.wire.robots)
 
     def listen(self, heard: Heard, terms: Terms, inbox: Mail) -> None:
         pulse, echo, roster, plan, crews, outlook, search = heard
