@@ -1,9 +1,10 @@
 """The kinds of file that a report can be, and the check that comes before the work."""
 
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 
 from nashfleet.core.errors import InputError
+from nashfleet.core.extras import from_extra
 from nashfleet.formats.files import require_writable
 
 FIGURES = (".png", ".svg", ".pdf")
@@ -25,6 +26,7 @@ def require_ending(path: Path, endings: tuple[str, ...]) -> str:
     if ending not in endings:
         *most, last = endings
         raise InputError(f"{path}: expected a name that ends in {', '.join(most)} or {last}")
-    if ending == ".mp4" and not find_spec("av"):
-        raise InputError(f"{path}: MP4 needs nashfleet's extra `video`; install it, or use .gif")
+    if ending == ".mp4":
+        with from_extra("video"):
+            import_module("av")
     return ending
