@@ -1,7 +1,7 @@
 """The default allocation learner against sequential greedy and the best of the other learners.
 
 Gaps are to a proven bound on the optimum. The best other learner is picked on the very runs that
-are measured, which can only favour it. The default's constants were chosen on another seed.
+are measured, which can only favour it. The default's constants were chosen on other seeds.
 `python -m benchmarks.allocation` prints the tables in docs/allocation-learners.md.
 """
 
@@ -14,7 +14,7 @@ import numpy as np
 import nashfleet as nf
 from benchmarks.measuring import Figure
 
-SEED = 2027
+SEED = 4051
 PUBLIC = Path(__file__).parents[2] / "shared" / "data" / "assignment"
 RUNS = {(20, 20): 40, (20, 40): 40, (60, 20): 10, (50, 100): 10, (200, 100): 2, (200, 300): 2}
 
