@@ -7,6 +7,7 @@ cannot mix up an index that they share.
 
 import contextlib
 import functools
+import gc
 import hashlib
 import logging
 import threading
@@ -20,6 +21,7 @@ import numpy as np
 import platformdirs
 from numba.core import event
 
+from nashfleet.core.inlining import EntryCompiler
 from nashfleet.core.jit import is_compilable
 from nashfleet.core.threads import in_background
 
@@ -60,16 +62,27 @@ def _build(function: Callable[..., Any], examples: tuple[Any, ...]) -> Callable[
     signature = tuple(numba.typeof(example) for example in examples)
     twin = FunctionType(function.__code__, function.__globals__)
     twin.__qualname__ = _name(function, examples)
-    dispatcher = numba.njit(nogil=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)(
-        twin
-    )
-    with _lock:
+    options = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher = numba.njit(twin, pipeline_class=EntryCompiler, **options)
+    with _lock, _not_collecting():
         if _is_ours(examples):
             _keep_on_disk(dispatcher)
         with event.install_listener("numba:compile", _Announcer(dispatcher)):
             entry: Callable[..., Any] = dispatcher.compile(signature)
     _dispatchers.append(dispatcher)
     return entry
+
+
+@contextlib.contextmanager
+def _not_collecting() -> Iterator[None]:
+    """The compiler makes millions of objects that last, and searching them for garbage is slow."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 _dispatchers: list[Any] = []  # an entry point lives only as long as its dispatcher

@@ -9,6 +9,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from llvmlite import binding as llvm
 from numba import types
 from numba.core import compiler
 from numba.core.codegen import JITCodeLibrary
@@ -67,9 +68,39 @@ def _translate(function: Callable[..., Any], kinds: tuple[Any, ...], inline: boo
     return callee
 
 
-class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
+class _Tidied(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        """Only tidy: Numba's own passes are all run again on the whole."""
+        module.data_layout = self._codegen._data_layout
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, self._codegen._pass_builder())
+
+
+class _Unoptimised(_Tidied):
     def _optimize_final_module(self) -> None:
         pass
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
+
+
+class _Whole(_Tidied):
+    def _optimize_final_module(self) -> None:
+        """One pass, with callees made private so that each is passed only what it uses."""
+        for function in self._final_module.functions:
+            if function.linkage == llvm.Linkage.linkonce_odr:
+                function.linkage = "internal"
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class EntryCompiler(compiler.Compiler):  # type: ignore[misc]
+    """Numba's compiler, for an entry point."""
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _Whole(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
