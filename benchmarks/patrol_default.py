@@ -115,7 +115,7 @@ def patrol_regret():
 
 def _curve(game, learners, link=None):
     """Error, idleness and detection time, as `[metric, learner]`."""
-    results = [_play(game, learner, link, rounds=10_000) for learner in learners]
+    results = [_play(game, learner, link) for learner in learners]
     names = "error_index", "idleness", "detection_time"
     return np.array([[result.metrics[name].mean() for result in results] for name in names])
 

@@ -29,7 +29,7 @@ _SETTLING = 0.5  # what each quiet round adds to that, as the team comes to rest
 _SPAN = 8.0  # of a crowd, squared, for each robot and squared cell of sight
 _HORIZON = 0.6  # H, as a share of the mean time in which the clock goes forward by 1
 _LEAST_HORIZON = 10.0
-_NOISE_MARGIN = 1.0  # standard errors, since the best of many noisy sums is too high
+_NOISE_MARGIN = 2.5  # standard errors, since the best of many noisy sums is too high
 _CLAIM_LASTS = 16  # rounds
 _FINDING_LASTS = 64
 

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nashfleet.core.arrays import blank
-from nashfleet.core.jit import kernel
+from nashfleet.core.jit import jitable, kernel
 from nashfleet.learners.patrol.seek.appraisal import Appraiser
 from nashfleet.learners.patrol.seek.chart import Chart
 from nashfleet.learners.patrol.seek.routes import UNREACHED, Wave, spread, wave_layout
@@ -25,6 +25,7 @@ HOLDING, HEADING, SWEEPING = range(3)
 
 _RESOLVE = 1.3  # how many times better than a far goal another must be
 _FARE = 20.0  # rounds of its present score that a robot saves before it sweeps
+_CREDIT = 20.0  # rounds of the best pay-off that it may spend beyond its savings
 _FUTILE = 0.02  # a score that is not worth staying for
 _RISEN = 0.5  # the gain in height that makes a slope a better guide than the one that it went by
 _SEARCH_RATE = 300  # cells that the search for a way may reach, for each round that it is kept
@@ -80,14 +81,14 @@ class Plan(NamedTuple):
         if now["doing"] == HOLDING or self.is_void(appraiser):
             return False
         if now["doing"] == SWEEPING:
-            return not self.is_tempted(score, sweep)
+            return not (self.is_tempted(score, sweep) or self.is_overdrawn(score))
         risen = self.has_rested(appraiser.round) and height > now["height"] + _RISEN
         return not risen and score <= _RESOLVE * now["score"]
 
     def sweeps(self, appraiser: Appraiser, score: float, sweep: float) -> bool:
         """Whether to look at what is long unseen, rather than take this score."""
         now = self.now[0]
-        if score < _FUTILE:
+        if is_futile(score):
             return True
         if now["doing"] == SWEEPING:
             return now["savings"] > 0 and not (
@@ -97,6 +98,10 @@ class Plan(NamedTuple):
 
     def is_tempted(self, score: float, sweep: float) -> bool:
         return bool(score > _RESOLVE * self.now[0]["score"] + sweep + _FUTILE)
+
+    def is_overdrawn(self, score: float) -> bool:
+        """Whether a sweep has cost too much to finish, as where a way is longer than it looked."""
+        return bool(self.now[0]["savings"] < -_CREDIT and not is_futile(score))
 
     def is_void(self, appraiser: Appraiser) -> bool:
         upset = appraiser.chart.gauge[0]["upset"] > self.now[0]["since"]
@@ -114,7 +119,7 @@ class Plan(NamedTuple):
             now["home"] = self.way.start()
         if now["doing"] == SWEEPING and doing != SWEEPING:
             now["savings"] = min(now["savings"], 0.0)  # or it would leave its find at once
-        if now["doing"] != SWEEPING or doing != SWEEPING or score < _FUTILE:
+        if now["doing"] != SWEEPING or doing != SWEEPING or is_futile(score):
             now["score"] = min(max(score, 0.0), 1.0) if doing == SWEEPING else score
         now["doing"], now["goal"] = doing, goal
         now["since"], now["height"] = appraiser.round, height
@@ -129,6 +134,11 @@ class Plan(NamedTuple):
         if self.way.moves_to(here) == UNREACHED:  # the vehicle has strayed
             spread(site.grid, self.way, self.way.start(), here)
         return self.way.towards_start(site.grid, here, DETOUR if site.patience else 1)
+
+
+@jitable
+def is_futile(score: float) -> bool:
+    return score < _FUTILE
 
 
 def plan_layout(cells: int) -> Plan:

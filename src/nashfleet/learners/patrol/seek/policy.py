@@ -9,10 +9,18 @@ from nashfleet.core.random import Random
 from nashfleet.learners.patrol.seek.appraisal import Appraiser, best_setting, gain, has_claim
 from nashfleet.learners.patrol.seek.chart import Chart, chart_layout
 from nashfleet.learners.patrol.seek.crowd import Crowd, crowd_layout
-from nashfleet.learners.patrol.seek.plan import HEADING, HOLDING, SWEEPING, Plan, plan_layout
-from nashfleet.learners.patrol.seek.prospects import NOWHERE, Prospect, better, long_unseen, survey
+from nashfleet.learners.patrol.seek.plan import (
+    HEADING,
+    HOLDING,
+    SWEEPING,
+    Plan,
+    is_futile,
+    plan_layout,
+)
+from nashfleet.learners.patrol.seek.prospects import NOWHERE, Prospect, better, survey
 from nashfleet.learners.patrol.seek.reports import NOTE_BYTES, Reports, write_report
 from nashfleet.learners.patrol.seek.routes import UNREACHED, Wave, spread, wave_layout
+from nashfleet.learners.patrol.seek.search import Trail, long_unseen, trail_layout
 from nashfleet.learners.patrol.seek.slope import Fit, Slope, fit_layout
 from nashfleet.world.site import Site
 
@@ -25,6 +33,7 @@ class Memory(NamedTuple):
     chart: Chart
     crowd: Crowd
     fit: Fit
+    trail: Trail
     plan: Plan
     near: Wave  # from the robot, when it last thought
     note: Bytes  # what it has to say in this round
@@ -32,7 +41,7 @@ class Memory(NamedTuple):
 
 def memory_layout(cells: int, near: int) -> Memory:
     """For a map of so many cells, of which a robot surveys the nearest `near`."""
-    beliefs = chart_layout(cells), crowd_layout(), fit_layout()
+    beliefs = chart_layout(cells), crowd_layout(), fit_layout(), trail_layout()
     note = blank(NOTE_BYTES, dtype="u1")
     return Memory(*beliefs, plan_layout(cells), wave_layout(cells, min(near, cells)), note)
 
@@ -57,8 +66,10 @@ class Seeker(NamedTuple):
         return NOTE_BYTES
 
     def begin(self, memory: Memory, view: Site, turn: Turn) -> None:
+        here = view.grid.place(view.split(turn.action)[0])
         memory.chart.forget()
-        memory.crowd.forget(view.grid.place(view.split(turn.action)[0]))
+        memory.crowd.forget(here)
+        memory.trail.forget(here)
         memory.fit.fade(0.0)
         memory.plan.begin(view, turn.action)
 
@@ -108,7 +119,7 @@ class Seeker(NamedTuple):
         if not (over or close) and plan.stands(appraiser, slope.height, score, self.sweep):
             return
         if plan.sweeps(appraiser, score, self.sweep):
-            goal = long_unseen(appraiser, random.fork(1))
+            goal = long_unseen(appraiser, memory.trail, is_futile(score), random.fork(1))
         doing = SWEEPING
         if goal == NOWHERE:
             far = near.moves_to(site.split(best.state)[0]) == UNREACHED
@@ -121,6 +132,7 @@ def _read(memory: Memory, appraiser: Appraiser, turn: Turn) -> Slope:
     """Take in this round's readings, and return the slope that they give."""
     chart, fit = memory.chart, memory.fit
     memory.crowd.learn(appraiser.place, turn.sensed, chart, turn.round)
+    memory.trail.mark(appraiser.place, turn.round)
     chart.read(turn.sensed, turn.round)
     if chart.gauge[0]["upset"] == turn.round:
         fit.fade(0.0)

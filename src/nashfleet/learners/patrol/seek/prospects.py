@@ -1,4 +1,4 @@
-"""The places that a robot considers: round it, by teammates, up its slope, and long unseen.
+"""The places that a robot considers: round it, by teammates, and up its slope.
 
 `near` is a search from the robot, which gives true distances to the cells round it. Others are
 judged by the straight line, since a way to them is worth finding only for the one that is chosen.
@@ -22,11 +22,7 @@ _TIP_RANGE = 3.0  # how far round, in sights
 _LOOKUPS = 2000.0  # cells added up in one survey, which sets how many states it samples
 _UNEXPLORED = 0.6  # the doubt past which a cell counts as that
 _WINDING = 1.3  # the likely length of a way, over the straight line
-_STALE_TRIES = 16
-_BOLD = 1.0
-_STRIDE = 1.0
-_LONG = 0.5
-_JITTER = 0.1
+_JITTER = 0.1  # of a score, so that robots side by side choose differently
 
 
 class Prospect(NamedTuple):
@@ -40,30 +36,14 @@ def better(one: Prospect, other: Prospect) -> Prospect:
     return other if other.score > one.score else one
 
 
-@jitable
+@seldom
 def survey(appraiser: Appraiser, slope: Slope, near: Wave, home: int, random: Random) -> Prospect:
     """The best place to stay that the robot can think of."""
     heed_claims(appraiser, appraiser.place, near.radius())
     far = _by_teammates(appraiser, near, random.fork(0))
     best = _round_about(appraiser, slope, near, random.fork(1))
     far = better(far, _at(appraiser, slope, near, home))
-    up = _uphill(appraiser, slope, near)
-    return better(best, better(far, Prospect(_BOLD * up.score, up.state)))
-
-
-@jitable
-def long_unseen(appraiser: Appraiser, random: Random) -> int:
-    """A cell that is due for a look, or `NOWHERE`. Trips come in every length."""
-    grid, least = appraiser.site.grid, 2 * appraiser.sight
-    reach = least * max(max(extent(grid.shape)) / least, 1.0) ** (random.uniform(0) ** _LONG)
-    best, most = NOWHERE, 0.0
-    for tried in range(1, _STALE_TRIES + 1):
-        cell = _drawn_near(grid, appraiser.place, widen(reach), random.fork(tried))
-        age = appraiser.round - appraiser.chart.cells[cell]["tended"]
-        due = age / (reach + apart(grid.place(cell), appraiser.place))
-        if due > most and appraiser.can_reach(cell):
-            best, most = cell, due
-    return best
+    return better(best, better(far, _uphill(appraiser, slope, near)))
 
 
 @jitable
@@ -94,7 +74,7 @@ def _by_teammates(appraiser: Appraiser, near: Wave, random: Random) -> Prospect:
         appraiser.learn_from(robot)
         if rank < _TIPS:
             slope = appraiser.reports.slope(appraiser.site, robot)
-            cell = _drawn_near(appraiser.site.grid, slope.origin, reach, random.fork(1 + rank))
+            cell = drawn_near(appraiser.site.grid, slope.origin, reach, random.fork(1 + rank))
             if appraiser.can_reach(cell):
                 best = better(best, _at(appraiser, slope, near, cell))
     return best
@@ -111,7 +91,7 @@ def _uphill(appraiser: Appraiser, slope: Slope, near: Wave) -> Prospect:
     if steepness == 0:
         return best
     climb = math.log(chart.ceiling(slope) + chart.gauge[0]["noise"]) - slope.height
-    first, last = min(max(_STRIDE * climb / steepness, 1.0), widest / 2), NOWHERE
+    first, last = min(max(climb / steepness, 1.0), widest / 2), NOWHERE
     for further in range(0, widest, appraiser.sight):
         cell = _along(grid, slope, (first + further) / steepness)
         if cell != last and appraiser.can_reach(cell):
@@ -144,7 +124,7 @@ def _along(grid: Grid, slope: Slope, times: float) -> int:
 
 
 @jitable
-def _drawn_near(grid: Grid, place: Place, reach: int, random: Random) -> int:
+def drawn_near(grid: Grid, place: Place, reach: int, random: Random) -> int:
     """Any cell of the map, free or not, within `reach` of a place along each axis."""
     cell, sizes = 0, extent(grid.shape)
     for axis in range(3):
