@@ -35,3 +35,6 @@ def gpu():
             np.testing.assert_array_equal(there.metrics[metric], values, metric)
         detail = f"{len(here.actions):,} runs in {times[0]:.2f} s against {times[1]:.1f} s"
         yield Figure(f"{name}, times as fast on a GPU", times[1] / times[0], "≥ 20", detail)
+
+
+GROUPS = (gpu,)

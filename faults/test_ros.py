@@ -36,7 +36,6 @@ INTRUDER = 6.25, 7.75
 
 @pytest.fixture
 def launch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ROS_HOME", str(tmp_path))
     with contextlib.ExitStack() as stack:
         host = Host(stack)
@@ -67,7 +66,7 @@ def distances(nodes, robot, point):
 
 
 def write_hall(vehicle, robots):
-    """12 × 8 m, with a pillar in the middle. Robots start in the corner across from the intruder."""
+    """12 × 8 m, with a pillar in the middle. Robots start across it from the intruder."""
     picture = np.full((80, 120), 254, np.uint8)
     picture[30:50, 50:70] = 0
     Image.fromarray(picture).save("hall.pgm")

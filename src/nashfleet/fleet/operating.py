@@ -100,6 +100,8 @@ class Operator:
     ) -> list[str]:
         if not isinstance(game := self._scenario.game, Assignment):
             raise InputError("a patrol has no tasks")
+        if "events" not in getattr(learner := self._scenario.learner, "copes_with", ["events"]):
+            raise InputError(f"{learner.name} commits for good, so its tasks cannot be changed")
         if not (name.strip() and name.isprintable() and len(name) <= amending.LONGEST_NAME):
             raise InputError(f"expected a task's name, found {quote(name)}")
         if value is not None and not 0 <= value <= amending.MAX_VALUE:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from nashfleet.fleet.member import robot_number
 from nashfleet.fleet.ros.messages import namespaces
+from nashfleet.fleet.running import rehearse
 from nashfleet.scenarios.loading import load, parse_change
 
 ARGUMENTS = {
@@ -19,16 +20,21 @@ ARGUMENTS = {
     "addresses": ("", "A table of name,address. Left out: loopback only."),
     "keys": ("", "The folder from `nashfleet keygen`."),
     "port": ("", "The first robot's port on loopback, or else everyone's."),
+    "patience": ("", "The shortest deadline for messages, in seconds."),
+    "gather": ("", "Seconds to wait for the whole team."),
+    "memory": ("", "Seconds for which the last detections hold."),
+    "resend": ("", "Seconds after which a goal that has not changed is sent again."),
+    "use_sim_time": ("false", "Whether to stamp messages by the topic `/clock`."),
 }
 """Each launch argument's default and meaning."""
 
 _TEXTS = ("scenario", "frame", "addresses", "keys")
-_SHARED = ("scenario", "set", "pace", "frame")
+_SHARED = ("scenario", "set", "pace", "frame", "use_sim_time")
 
 
 def commands(given: Mapping[str, str]) -> list[list[str]]:
-    """A node, and perhaps a vehicle, in each robot's namespace."""
-    values = {key: given.get(key, default) or "" for key, (default, _) in ARGUMENTS.items()}
+    """A node, and perhaps a vehicle, in each robot's namespace. What they need is compiled here."""
+    values = {key: given.get(key, default or "") for key, (default, _) in ARGUMENTS.items()}
     changes = [text for text in values["set"].split(";") if text.strip()]
     scenario = load(values["scenario"], dict(map(parse_change, changes)))
     names, stand_in = scenario.game.robot_names, values.pop("stand_in").lower() == "true"
@@ -43,4 +49,5 @@ def commands(given: Mapping[str, str]) -> list[list[str]]:
         return [*start, "-r", f"__ns:=/{space}", *settings]
 
     robots = [command("robot", name, tuple(values)) for name in chosen]
+    rehearse(scenario, 0)
     return robots + [command("vehicle", name, _SHARED) for name in chosen if stand_in]
