@@ -113,9 +113,9 @@ def patrol_regret():
             yield Figure("  at worst", ratios.max(), "≤ 1", list(settings)[ratios.argmax()])
 
 
-def _curve(game, learners, link=None):
+def _curve(game, learners, link=None, runs=2):
     """Error, idleness and detection time, as `[metric, learner]`."""
-    results = [_play(game, learner, link) for learner in learners]
+    results = [_play(game, learner, link, runs=runs) for learner in learners]
     names = "error_index", "idleness", "detection_time"
     return np.array([[result.metrics[name].mean() for result in results] for name in names])
 
@@ -125,7 +125,8 @@ def patrol_sweeping():
     sweeps = 0, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7, 1
     for name, free in paper_maps().items():
         game = paper_game(free, 10)
-        theirs = _curve(game, [nf.TDHSL(period=period) for period in range(1, 21)])
+        # Tours now and then miss an intruder altogether, so their mean wait needs many runs.
+        theirs = _curve(game, [nf.TDHSL(period=period) for period in range(1, 21)], runs=30)
         errors, idleness, waits = _curve(game, [nf.Seek(sweep=own) for own in sweeps], SILENCE)
         least = np.array([errors[idleness <= idle].min(initial=1) for idle in theirs[1]])
         order = errors.argsort()
@@ -148,19 +149,25 @@ def patrol_maze():
     yield Figure("rounds to find an intruder across a maze", waits.max(), f"≤ {rounds - 1}", detail)
 
 
+def _seconds(game, loss, rounds):
+    started = time.process_time()
+    _play(game, "seek", nf.Link(loss=loss), rounds, runs=1)
+    return time.process_time() - started
+
+
 def patrol_cost():
-    """CPU time of the whole simulation, the world and the link included."""
+    """CPU time of the whole simulation, the world and the link included, less its first round."""
+    _seconds(nf.Patrol([8, 8], robots=2), 0, 1)  # compiles
     maps = {"open": [256, 256], "Berlin": PUBLIC / "movingai/Berlin_1_256.map"}
     for name, map in maps.items():
         if isinstance(map, Path) and not map.exists():
             continue
-        for robots, loss in ((10, 0), (10, 1), (200, 0), (200, 0.3), (200, 1)):
+        for robots, loss in ((10, 0), (10, 1), (50, 0.3), (200, 0), (200, 0.3)):
             game, rounds = nf.Patrol(map, robots=robots), max(50_000 // robots, 1000)
-            _play(game, "seek", rounds=1, runs=1)
-            started = time.process_time()
-            _play(game, "seek", nf.Link(loss=loss), rounds, runs=1)
-            cost = (time.process_time() - started) / (rounds * robots) * 1e6
-            yield Figure(f"µs a robot-step, {name}, {robots} robots, loss {loss}", cost, "≤ 20")
+            start = min(_seconds(game, loss, 1) for _ in range(2))
+            cost = (_seconds(game, loss, 1 + rounds) - start) / (rounds * robots) * 1e6
+            what = f"µs a robot-step, {name}, {robots} robots, loss {loss}"
+            yield Figure(what, cost, "≤ 20", f"after {start:.2f} s to start")
     small, large = (size_of(nf.Seek().memory(nf.Patrol([n, n], robots=1))) for n in (256, 1024))
     detail = f"{small / 256**2:.0f} bytes a cell"
     yield Figure("a robot's memory, on 16 times the area", large / small, "≤ 16", detail)

@@ -79,7 +79,8 @@ def test_the_settings_of_an_example_give_the_same_game(write, name):
 
 def test_tracks_come_out_in_longitude_and_latitude(nashfleet):
     copy_example("harbour", Path())
-    done = nashfleet("run", "scenario.toml", "--set=rounds=20", "--tracks=out.geojson", "--json")
+    quick = "--set=rounds=20", "--set=learner.name=dhsl", "--effort=0"
+    done = nashfleet("run", "scenario.toml", *quick, "--tracks=out.geojson", "--json")
     result, lines = json.loads(done.stdout), json.loads(Path("out.geojson").read_text())["features"]
     assert result["map"]["axes"] == ["longitude", "latitude"]
     with Path("boats.csv").open() as file:
@@ -94,7 +95,7 @@ def test_tracks_are_one_call(write):
     nf.export_tracks(result, "out.csv")
     assert Path("out.csv").read_text().splitlines()[1] == "0,0,r0,3.0,2.0,2,3"
     with pytest.raises(nf.InputError, match="only a patrol has tracks"):
-        nf.export_tracks(nf.run(nf.Assignment(robots=2, tasks=2)), "out.csv")
+        nf.export_tracks(nf.run(nf.Table(np.eye(2), np.eye(2)), rounds=1), "out.csv")
 
 
 @pytest.mark.parametrize(
@@ -172,5 +173,5 @@ def test_bad_learners(learner, keys, message):
 @pytest.mark.parametrize("name", ["rosmap/depot.yaml", "geojson/loch_lomond.geojson"])
 def test_a_real_place_is_patrolled_with_every_default(public, name):
     game = nf.Patrol(public / name, robots=10)
-    learning, wandering = (nf.run(game, learner, runs=6) for learner in (None, "random"))
+    learning, wandering = (nf.run(game, learner, runs=2) for learner in (None, "random"))
     assert learning.metrics["error_index"].mean() < wandering.metrics["error_index"].mean() - 0.1

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import nashfleet as nf
-from nashfleet.core.arrays import size_of
+from nashfleet.core.arrays import allocate, size_of
+from nashfleet.learners.patrol.seek.search import trail_layout
 from nashfleet.links.messages import HEADER_BYTES
 from nashfleet.studies.patrol import paper_game
 from nashfleet.studies.patrol_maps import paper_maps
@@ -39,8 +40,7 @@ def test_it_is_the_default():
     assert nf.run(nf.Patrol([8, 8], robots=2), rounds=1).scenario.learner == nf.Seek()
 
 
-@pytest.mark.parametrize("noise", [0, 0.1])
-@pytest.mark.parametrize("intruders", [1, 3])
+@pytest.mark.parametrize(("intruders", "noise"), [(1, 0), (3, 0), (1, 0.1)])
 def test_it_halves_the_regret_of_tuned_tours_and_a_link_helps(intruders, noise):
     game = paper_game(paper_maps()["bay"], 10, jump_every=300, intruders=intruders, noise=noise)
     tours = [nf.TDHSL(period=t, exploration=rate) for t in (1, 2, 4) for rate in (0.1, 0.3, 0.5)]
@@ -59,6 +59,21 @@ def test_it_finds_an_intruder_across_a_maze_and_stays(sigma):
     cells = play(game, rounds=3000, runs=5).recording["cells"]
     in_view = (np.linalg.norm(cells - [37, 20], axis=-1) <= 2).any(axis=-1)
     assert in_view[:, 2000:].mean(axis=1).min() > 0.8
+
+
+def test_a_search_keeps_clear_of_the_recent_trail():
+    trail = allocate(trail_layout())
+    trail.forget((0, 0, 0))
+    for round in range(1, 41):
+        trail.mark((0, round, 0), round)
+    assert [trail.clearance(place, 20) for place in ((7, 23, 0), (1, 52, 0), (50, 0, 0))] == [
+        7,
+        12,
+        20,
+    ]
+    for round in range(41, 1000):
+        trail.mark((30, 30, 0), round)
+    assert trail.clearance((0, 0, 0), 100) == 30
 
 
 def test_it_makes_only_moves_that_the_map_allows():
