@@ -1,6 +1,7 @@
 """A real fleet: its rounds against bare exchanges, one robot's step, and a process's memory."""
 
 import contextlib
+import gc
 import statistics
 import subprocess
 import sys
@@ -33,21 +34,22 @@ def _scenario(game, robots, rounds):
 
 
 def _in_memory(path, rounds):
-    """For each round, robot 0's seconds to take in all packets and answer; and a packet's size."""
+    """For each round, robot 0's processor time to take in packets and answer; and their size."""
     scenario = nf.load(path)
     names, setup = scenario.game.robot_names, Setup(forever=True)
     stations = [nf.Network().station(names, n) for n in range(len(names))]
     members, signs = [Member(scenario, at, Timing(), setup) for at in stations], stations[0].signs
     sent, times, sizes = [[] for _ in members], [], []
+    gc.collect()  # or one robot would pay for collecting the whole team's garbage
     for turn in range(rounds + 1):
-        before, sent, now = sent, [], 0.3 * turn
+        before, sent, now = sent, [], 0.1 * turn
         for n, member in enumerate(members):
-            arrived = [(signs[m], p[0]) for m, p in enumerate(before) if p and m != n]
-            started = time.perf_counter()
+            arrived = [(signs[m], p) for m, own in enumerate(before) if m != n for p in own]
+            started = time.thread_time()
             for sign, packet in arrived:
                 member.receive(sign, packet, now)
             sent.append(member.poll(now))
-            times += [time.perf_counter() - started] * (n == 0 and turn > 1)
+            times += [time.thread_time() - started] * (n == 0 and turn > 1)
         sizes.append(len(sent[0][0]))
     assert members[0].exchange.round == rounds and not members[0].exchange.missing
     return times, round(statistics.mean(sizes))
@@ -71,7 +73,7 @@ def _bare(way, size, rounds):
         return min([float(worker.stdout.readline()) for worker in workers]) / rounds
 
 
-def fleet_rounds(rounds=1000, repeats=3):
+def fleet_rounds(rounds=1000, repeats=2):
     for game in _GAMES:
         with _scenario(game, 10, rounds) as path:
             size, ours, bare = _in_memory(path, 100)[1], [], []
@@ -95,8 +97,10 @@ def fleet_step():
     for game in _GAMES:
         with _scenario(game, 100, 100) as path:
             times, _ = _in_memory(path, 60)
-        detail = f"median; mean {1e3 * statistics.mean(times):.2f}, most {1e3 * max(times):.2f}"
-        yield Figure(f"a step among 100, {game}, ms", 1e3 * statistics.median(times), "≤ 1", detail)
+        # accord searches for about 20 rounds after any change.
+        for span, own in (("first 20 rounds", times[:20]), ("later", times[20:])):
+            what, most = f"a step among 100, {game}, {span}, ms", f"most {1e3 * max(own):.2f}"
+            yield Figure(what, 1e3 * statistics.median(own), "≤ 1", most)
 
 
 def fleet_memory(rounds=100_000):
@@ -112,7 +116,8 @@ def fleet_memory(rounds=100_000):
             nf.run_fleet(path, patience=60, watch=weigh)
         early = sizes[len(sizes) // 10]
         yield Figure(f"a robot process, {game}, MB", max(sizes), "≤ 250")
-        yield Figure(f"its growth over {rounds:,} rounds", max(sizes) / early, "≤ 1.02")
+        growth, detail = max(sizes) / early, f"from {early:.1f} to {max(sizes):.1f} MB"
+        yield Figure(f"its growth over {rounds:,} rounds", growth, "≤ 1.02", detail)
 
 
 GROUPS = fleet_rounds, fleet_step, fleet_memory

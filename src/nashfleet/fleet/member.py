@@ -21,6 +21,7 @@ from nashfleet.games.assignment.game import Assignment
 from nashfleet.games.patrol.game import Patrol
 
 _GRACE = 2.0  # seconds in which a robot that has met strangers may still find its own fleet
+_ROUND = Kind.ROUND  # looked up for every packet, and an enum's attributes are slow
 
 
 def robot_number(scenario: Scenario, name: str) -> int:
@@ -67,7 +68,7 @@ class Member:
         try:
             carrier, kind = self.gate.admit(sign, data, now)
             is_robot = carrier < self._wire.robots
-            if kind is Kind.ROUND and is_robot:
+            if kind is _ROUND and is_robot:
                 header, frames = self._wire.read(data)
                 if header.mark != self.ledger.mark:
                     self.ledger.compare(header.mark)

@@ -20,16 +20,15 @@ class Neighbours:
         self._me, self._wire = me, wire
         self._latest: dict[int, tuple[Header, float]] = {}
         self._requests: dict[int, Header] = {}
-        self._near: list[int] = []
-        self._hears = self._nobody = wire.bits(())
+        self._reach([])
+        self._nobody = wire.bits(())
         self._turn = me
 
     def hear(self, neighbour: int, header: Header, now: float) -> None:
         """Take in the header of a neighbour's packet."""
         self._latest[neighbour] = header, now
-        if not self._hears[neighbour >> 3] >> (neighbour & 7) & 1:
-            self._near.append(neighbour)  # at once, or others would pass its frames on for nothing
-            self._hears = self._wire.bits(self._near)
+        if neighbour not in self._in_reach:
+            self._reach([*self._near, neighbour])  # at once, or others would relay it for nothing
         if header.echo_to == self._me:
             self.delay.measure(neighbour, header.echo, now)
         if header.lacks != self._nobody:
@@ -38,9 +37,8 @@ class Neighbours:
     def review(self, now: float) -> None:
         """Work out who is in reach of whom."""
         recent = now - self.delay.deadline
-        self._near = [robot for robot, (_, then) in self._latest.items() if then > recent]
-        self._hears = self._wire.bits(self._near)
-        self.delay.review(set(self._near))
+        self._reach([robot for robot, (_, then) in self._latest.items() if then > recent])
+        self.delay.review(self._in_reach)
         hears = {n: int.from_bytes(self._latest[n][0].hears, "little") | 1 << n for n in self._near}
         heard_by_all = functools.reduce(operator.and_, hears.values(), -1)
         unheard = (n for n in range(self._wire.robots) if not heard_by_all >> n & 1)
@@ -62,6 +60,9 @@ class Neighbours:
             echoed = echo(theirs.stamp, now - then)
         asked = self._wire.bits(lacks) if lacks else self._nobody
         return Header(round, stamp(now), echo_to, echoed, mark, self._hears, asked)
+
+    def _reach(self, near: list[int]) -> None:
+        self._near, self._in_reach, self._hears = near, set(near), self._wire.bits(near)
 
     def _falls_to_us(self, robot: int, hears: dict[int, int]) -> bool:
         """Whether to pass a robot's frames on. Of those that can, the next few after it do."""
