@@ -30,6 +30,7 @@ class Fleet:
         self.hosts, self.options, self.scenario = hosts, options, nf.load("s.toml")
         make_keys(self.scenario.game.robot_names, Path("keys"))
         rehearse(self.scenario, 0)
+        self.simulated = nf.run(self.scenario)
         drawn = self.scenario.game.instances(self.scenario.seed, range(1))
         self.success, self.values = drawn.success[0], drawn.values[0]
         self.processes = [self.start(n) for n in range(robots)]
@@ -95,7 +96,7 @@ def test_ten_robots_under_loss_delay_a_split_and_deaths():
         for host in hosts:
             host.drop(LOSS)
         fleet = Fleet(hosts, 10, "--forever")
-        lossless = float(nf.run(fleet.scenario).metrics["value"][0])
+        lossless = float(fleet.simulated.metrics["value"][0])
         started = time.monotonic()
         fleet.actions_in(1, team)
         print(f"started and gathered in {time.monotonic() - started:.0f} s")
@@ -140,7 +141,7 @@ def test_robots_out_of_range_are_reached_and_one_freezes_and_restarts():
         for n, host in enumerate(hosts):
             host.drop(*(f"ip saddr {address(m)}" for m in team if abs(m - n) > 1))
         fleet = Fleet(hosts, 4, "--forever", "--patience=2")
-        simulated = nf.run(fleet.scenario).actions[0].tolist()
+        simulated = fleet.simulated.actions[0].tolist()
         assert list(fleet.actions_in(20, team).values()) == simulated
 
         def missing():
