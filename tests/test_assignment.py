@@ -122,14 +122,15 @@ def test_with_no_inertia_robots_herd():
 
 def test_choices_have_their_stated_chances():
     def shares(choice, payoffs, current):
-        picks = [choice.choose(np.array(payoffs), current, run_stream(1, n)) for n in range(1500)]
+        turns = (nf.Turn(0, 1, current, math.nan, run_stream(1, n), None) for n in range(1500))
+        picks = [choice.choose(np.array(payoffs), current, turn) for turn in turns]
         return pytest.approx(np.bincount(picks, minlength=len(payoffs)) / 1500, abs=0.04)
 
     assert shares(Inertial(0.0), [2.0, -np.inf, 2.0, 1.0], 3) == [0.5, 0, 0.5, 0]
     assert shares(Inertial(0.3), [2.0, 1.0], 1) == [0.7, 0.3]
-    assert shares(Cautious(), [1.0, 0.9, 0.5], 1) == [0.27, 0.73, 0]
-    assert shares(Cautious(), [1.0, 2**-0.125, 0.0], 2) == [0.6, 0.3, 0.1]
-    assert shares(Cautious(), [1.0, 1.0], 1) == [0, 1]
+    assert shares(Cautious(0.9), [1.0, 0.9, 0.5], 1) == [0.27, 0.73, 0]
+    assert shares(Cautious(0.9), [1.0, 2**-0.125, 0.0], 2) == [0.6, 0.3, 0.1]
+    assert shares(Cautious(0.9), [1.0, 1.0], 1) == [0, 1]
 
 
 def test_random_instances_are_as_stated():

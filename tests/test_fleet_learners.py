@@ -10,11 +10,7 @@ from nashfleet.scenarios.catalogue import DEFAULT_LEARNERS, LEARNERS
 from tests.fleet_in_memory import Air
 from tests.test_fleet_rounds import assert_as_simulated, patrol, rivals, tasks
 
-
-@pytest.fixture(autouse=True)
-def _as_plain_python(monkeypatch):
-    """Compiling every learner twice would take minutes."""
-    monkeypatch.setattr("nashfleet.core.cache.is_compilable", lambda _: False)
+pytestmark = pytest.mark.usefixtures("plain_python")  # compiling each twice would take minutes
 
 
 def able_to_play(kind):

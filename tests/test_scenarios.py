@@ -6,6 +6,7 @@ import nashfleet as nf
 from nashfleet.scenarios.loading import parse_change
 
 TASKS = '[game]\nkind = "assignment"\nrobots = 4\ntasks = 3\n'
+WITH_FP = TASKS + '[learner]\nname = "fp"\n'
 AREA = '[game]\nkind = "patrol"\nmap = [5, 6]\nrobots = 2\n'
 
 
@@ -70,8 +71,8 @@ def test_changing_the_learner_keeps_only_the_settings_that_still_apply(write):
         (TASKS, "learner.name=dhsl", "dhsl cannot play assignment games"),
         (TASKS, "link.loss=1.5", "link.loss: expected a number less than or equal to 1, found 1.5"),
         (TASKS, "link.loss=nan", "link.loss: expected"),
-        (TASKS, "learner.inertia=lots", "learner.inertia: expected a number or 'auto'"),
-        (TASKS, "learner.inertia=2", "learner.inertia: expected a number less than"),
+        (WITH_FP, "learner.inertia=lots", "learner.inertia: expected a number or 'auto'"),
+        (WITH_FP, "learner.inertia=2", "learner.inertia: expected a number less than"),
         (TASKS, "runs=true", "runs: expected a number, found True"),
         (TASKS, "rounds=0", "rounds: expected a number greater than or equal to 1"),
         (TASKS, "seed.x=1", "seed: expected"),
