@@ -116,6 +116,18 @@ def test_a_listed_team_must_bear_its_worst_loss(write, in_a_file):
     assert point["goals"][0]["mean"] == pytest.approx(1 - 0.9 * 0.5**3)
 
 
+@pytest.mark.parametrize("failing", ["r2", 2])
+@pytest.mark.parametrize("robots", [4, [[0, 0], [1, 0], [2, 0], [3, 0]]])
+def test_events_follow_their_robots_into_any_crew(robots, failing):
+    events = [{"round": 3, "fail": failing}, {"round": 5, "finish": 0}]
+    game = {"kind": "assignment", "robots": robots, "tasks": [[1, 1], [2, 0]], "events": events}
+    roster = Roster(Recipe.of({"game": game}, None))
+    assert (0, 2) in roster.crews(3, lose=1)
+    with_it, without = (roster.scenario(crew).game for crew in ((0, 2), (0, 1, 3)))
+    assert with_it.outages()[:, :2].tolist() == [[1, 3]]
+    assert [(event.round, event.finish) for event in without.events] == [(5, [0])]
+
+
 def test_a_crew_from_a_table_faces_the_same_problem(write):
     write("robots.csv", 'Our fleet\n\nname;x;y;notes\na;0;0;"two\nlines"\nb;1,5;0;\nc;90;90;far\n')
     game = {"kind": "assignment", "robots": "robots.csv", "tasks": [[1, 1], [2, 0]]}

@@ -1,7 +1,7 @@
 """Teams of each size, and the crews that they come to when robots are lost.
 
 Where the scenario gives a count, robots are alike, and a crew is any so many of them. Where it
-lists them, the team of n is the first n rows, and it matters which of them are lost.
+lists them, or events single some out, the team of n is the first n, and it matters which are lost.
 """
 
 import itertools
@@ -19,6 +19,7 @@ Crew = Sequence[int]
 
 _ROSTER_KEYS = ("robots", "success")
 _PER_ROBOT_KEYS = {"patrol": ("footprint", "cost")}  # which may be lists
+_ROBOT_EVENTS = ("fail", "join", "disconnect", "reconnect")
 _DERIVED_KEYS = ("reach", "cell", "layer")  # their defaults depend on who is in the team
 
 
@@ -36,7 +37,9 @@ class Roster:
         own = _PER_ROBOT_KEYS.get(game["kind"], ())
         self._lists = {key: game[key] for key in own if isinstance(game[key], list)}
         counted = isinstance(self._source, int)
-        self.names = None if counted and not self._lists else self.whole.game.robot_names
+        self._singled_out = any(e[key] for e in game.get("events", ()) for key in _ROBOT_EVENTS)
+        alike = counted and not self._lists and not self._singled_out
+        self.names = None if alike else self.whole.game.robot_names
         """Who there is to choose from, unless robots are alike."""
 
         if (
@@ -63,6 +66,8 @@ class Roster:
         """The same problem, for this crew."""
         keys: dict[str, Any] = {k: [each[n] for n in crew] for k, each in self._lists.items()}
         keys |= {k: self._game[k] for k in _DERIVED_KEYS if self.names and self._game.get(k)}
+        if self._singled_out:
+            keys["events"] = list(self._events(crew))
         if isinstance(self._source, int):
             keys[self._key] = len(crew)
         elif isinstance(self._source, list):
@@ -74,3 +79,15 @@ class Roster:
             raise InputError(f"with a team of {len(crew):,}: {error}") from None
         assert len(scenario.game.robot_names) == len(crew)
         return scenario
+
+    def _events(self, crew: Crew) -> Iterator[dict[str, Any]]:
+        """Each robot keeps its own events, under its number in the crew."""
+        rows = {name: row for row, name in enumerate(self.whole.game.robot_names)}
+        numbers = {row: number for number, row in enumerate(crew)}
+        for event in self._game["events"]:
+            own = dict(event)
+            for key in _ROBOT_EVENTS:
+                named = (int(rows.get(robot, robot)) for robot in event[key])
+                own[key] = [numbers[row] for row in named if row in numbers]
+            if any(change for key, change in own.items() if key != "round"):
+                yield own
