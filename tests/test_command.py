@@ -70,6 +70,17 @@ def test_inspect_and_keys(nashfleet):
     assert "models = 12" in nashfleet("keys").stdout
 
 
+def test_inspect_lists_events_and_lets_a_robot_leave_a_cell_empty(nashfleet, write):
+    copy_example("wildfire", Path())
+    rows = [
+        line.split(None, 1) for line in nashfleet("inspect", "scenario.toml").stdout.splitlines()
+    ]
+    assert ["game.events.0.fail", "tanker 2"] in rows
+    team = write("team.csv", "name,radius,period\na,,auto\nb,3,4\nc,2,\n")
+    facts = json.loads(nashfleet("inspect", str(team), "--json").stdout)
+    assert facts["ranges"] == {"radius": [2, 3], "period": [4, 4]}
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -35,6 +35,10 @@ def _rows(facts: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
     for key, fact in facts.items():
         if isinstance(fact, dict):
             yield from _rows(fact, "" if key == "scenario" else f"{prefix}{key}.")
+        elif isinstance(fact, list) and fact and all(isinstance(one, dict) for one in fact):
+            for n, table in enumerate(fact):
+                given = {name: value for name, value in table.items() if value != []}
+                yield from _rows(given, f"{prefix}{key}.{n}.")
         elif isinstance(fact, list):
             yield prefix + key, some_of(fact) or "none"
         elif fact is not None:

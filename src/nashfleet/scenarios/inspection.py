@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from nashfleet.core.arrays import Floats
 from nashfleet.core.errors import InputError
 from nashfleet.formats import dpomdp
 from nashfleet.formats.maps import READERS, read_original
@@ -12,7 +13,8 @@ from nashfleet.formats.nfg import read_nfg
 from nashfleet.formats.numbers import parse_numbers
 from nashfleet.formats.policies import is_policy, read_policy
 from nashfleet.formats.recordings import read_recording
-from nashfleet.formats.tables import read_table
+from nashfleet.formats.tables import Table, read_table
+from nashfleet.games.patrol.columns import rows_of
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 _HEADINGS = ["name", "value", "robot", "round", "row", "column", "x", "y", "task"]
@@ -63,5 +65,12 @@ def _describe_table(path: Path) -> dict[str, Any]:
     if numeric and table.find("robot") is not None and table.find("x", "row") is None:
         table.numbers(numeric, "a chance from 0 to 1", 0, 1)
         return facts | {"players": len(table), "actions": [len(numeric)] * len(table)}
-    ranges = [(column, table.numbers([column])) for column in numeric]
+    ranges = [(column, _numbers_given(table, column)) for column in numeric]
     return facts | {"ranges": {table.header[n]: [cells.min(), cells.max()] for n, cells in ranges}}
+
+
+def _numbers_given(table: Table, column: int) -> Floats:
+    """Tasks must have every number, but a robot may leave one to the game."""
+    unset = () if table.find("value") is not None else ("", "auto")
+    given = np.array([cells[column].strip().lower() not in unset for cells in table.rows])
+    return rows_of(table, given).numbers([column])
