@@ -66,6 +66,17 @@ def assignment():
 
 
 @cache
+def upheaval():
+    """One robot fails, and one is due to join only after the end."""
+    events = [
+        {"round": 8, "values": {"t2": 20}},
+        {"round": 4, "fail": 1, "finish": "t0"},
+        {"round": 99, "join": "r3"},
+    ]
+    return nf.run(nf.Assignment(SUCCESS, VALUES, events=events), nf.MMAF(models=3), rounds=12)
+
+
+@cache
 def comparison():
     learners = [nf.MMAF(models=3), nf.MMAF(models=3, inertia=1)]  # the second never moves
     return nf.compare(assignment().scenario, learners, runs=30)

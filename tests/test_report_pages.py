@@ -156,6 +156,16 @@ def test_an_assignment_shows_each_round_and_mind_and_its_names_stay_text(visit):
     assert "'@SUM(A1)" in [row[1] for row in rows]
 
 
+def test_closed_tasks_and_absent_robots_are_shown_as_such(visit):
+    tab = visit(reported.upheaval().report().html())
+    rows = tab.locator(".option")
+    for round, note, absent in ((12, "closed", ["r1", "r3"]), (3, "worth 10", ["r3"])):
+        tab.fill("#scrub", str(round - 1))
+        assert rows.first.locator("small").inner_text() == note
+        chips = rows.filter(has_text="not working").locator(".chip")
+        assert sorted(chips.all_text_contents()) == absent
+
+
 def test_a_page_works_within_a_notebook(visit):
     tab = visit(reported.table().report()._repr_html_())
     inner = tab.frame_locator("iframe")

@@ -4,9 +4,11 @@ import dataclasses
 
 import numpy as np
 import pytest
+from pyarrow import parquet
 from scipy import stats
 
 import nashfleet as nf
+from nashfleet.cli.summary import summarise
 from nashfleet.report import patrol_story
 from nashfleet.report.telling import tell
 from nashfleet.report.words import estimate, metric
@@ -95,6 +97,23 @@ def test_a_card_gives_what_each_task_adds_and_what_the_robot_expected_of_it():
         assert ("adds the most" in card["why"]) == (hopes.argmax() == taken[robot])
 
 
+def test_events_are_told_and_no_card_offers_a_closed_task():
+    result = reported.upheaval()
+    report, story = result.report(), tell(result)
+    _, curves, events, *_ = report.sections
+    assert events.table.rows == [
+        ("4", "r1 stops working; t0 closes"),
+        ("8", "t2 is worth 20"),
+    ]
+    assert curves.panels[0].events == [4, 8]
+    assert list(curves.panels[0].levels) == ["optimum at the end"]
+    working, failed = (story["minds"][robot]["cards"] for robot in (0, 1))
+    offered = [{row[0] for row in card["tables"][0]["rows"]} for card in working]
+    assert "t0" in offered[2] and offered[-1] == {"t1", "t2"}
+    assert [card["why"] == "r1 is not working." for card in failed] == [False] * 3 + [True] * 9
+    assert summarise(result.to_json()).count("(not working)") == 2
+
+
 def test_a_simulation_never_stands_in_for_a_run_that_went_otherwise():
     result = reported.assignment()
     other = dataclasses.replace(result, actions=(result.actions + 1) % len(TASKS))
@@ -140,6 +159,17 @@ def test_a_sweep_is_cut_through_its_best_setting():
     np.testing.assert_allclose(curves.curves["auto"][0], [own.mean(), *interval])
 
 
+def test_a_sweep_says_where_settings_tie(tmp_path):
+    table = parquet.read_table(reported.sweep()["file"])
+    robots = table["game.robots"].to_numpy()
+    for name, values in (("value", 0 * robots + 5.0), ("equilibrium", 1.0 * (robots > 2))):
+        table = table.set_column(table.column_names.index(name), name, [values])
+    parquet.write_table(table, tmp_path / "results.parquet")
+    same, tie, *_ = nf.read_report(tmp_path).answer
+    assert same == "All the settings give the same mean value, 5."
+    assert tie.startswith("8 of 12 settings tie for the best")
+
+
 def test_the_sizing_curve_has_its_goal_and_its_answer():
     answer = reported.sizing()
     report, robots = answer.report(), answer["robots"]
@@ -154,6 +184,7 @@ def test_the_sizing_curve_has_its_goal_and_its_answer():
     ("name", "values", "texts"),
     [
         ("value", [1.0, 2.0, 3.0, np.nan], ("2.0", "−0.5 to 4.5")),
+        ("switches", [1.0, 2.0, 3.0], ("2.0", "0.0 to 4.5")),
         ("value", [1234.5678], ("1,235", "")),
         ("value", [0.1] * 3, ("0.1", "")),
         ("value", [np.nan], ("–", "")),

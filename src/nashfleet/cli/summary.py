@@ -5,6 +5,7 @@ from typing import Any
 from nashfleet.cli.play_summary import describe_beliefs, describe_play
 from nashfleet.cli.terminal import columns
 from nashfleet.core.wording import count, figure, some_of
+from nashfleet.report.happenings import absentees
 
 _LONGEST_PLAN = 20
 
@@ -76,7 +77,8 @@ def _floor(floor: dict[str, Any], regret: dict[str, Any], runs: int) -> list[tup
 def _plan(result: dict[str, Any]) -> str:
     tasks = [*result["tasks"], "(idle)"]  # an idle robot's action is −1
     pairs = zip(result["robots"], result["actions"][0], strict=True)
-    rows = [(robot, tasks[action]) for robot, action in pairs]
+    absent = absentees(result)
+    rows = [(robot, "(not working)" if robot in absent else tasks[n]) for robot, n in pairs]
     if len(rows) > _LONGEST_PLAN:
         rows[_LONGEST_PLAN // 2 :] = [("...", "--json gives them all")]
     return columns(rows)

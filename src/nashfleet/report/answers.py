@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from nashfleet.core.wording import count, figure, some_of
+from nashfleet.report.happenings import happenings
 from nashfleet.report.words import metric
 from nashfleet.studies.claims import Estimate
 
@@ -69,9 +70,14 @@ def _assignment(form: dict[str, Any], means: Means) -> Iterator[str]:
         against = short if gap > 1e-9 else ", which is the optimum"
     value = figure(means["value"].mean, 4)
     yield f"A team of {team} shares out {tasks} for an expected value of {value}{against}."
+    if events := happenings(form):
+        yield f"That is at the end, after the last event, in round {max(events):,}."
     yield _settling(form, means)
-    if form.get("unreachable"):
-        yield f"No robot has a chance at {some_of(form['unreachable'])}."
+    if unreachable := form.get("unreachable", []):
+        yield f"No robot has a chance at {some_of(unreachable)}."
+    if left := [task for task in form.get("left", [{}])[0] if task not in unreachable]:
+        who = "The first run" if form["scenario"]["runs"] > 1 else "The plan"
+        yield f"{who}{' also' * bool(unreachable)} leaves {some_of(left)}."
 
 
 def _tables(form: dict[str, Any], means: Means) -> Iterator[str]:

@@ -66,6 +66,7 @@ def _curves(axes: Axes, panel: Curves) -> None:
         lines += axes.plot(x, mean, color=colour, markersize=5, linewidth=1.5, **style)
     lines += [axes.axhline(y, linestyle="--", **_GUIDE) for y in panel.levels.values()]
     lines += [axes.axvline(x, linestyle=":", **_GUIDE) for x in panel.marks.values()]
+    lines += [axes.axvline(x, linestyle=":", **_GUIDE) for x in panel.events][:1]
     axes.update_datalim([(x[0], y) for y in panel.levels.values()])
     axes.margins(0.03, 0.08)
     axes.set(xscale="log" if panel.log_x else "linear", yscale="log" if panel.log_y else "linear")
@@ -74,7 +75,9 @@ def _curves(axes: Axes, panel: Curves) -> None:
         axes.locator_params("x", nbins=5, integer=whole, steps=[1, 2, 5, 10])
     _numbered(axes.xaxis, panel.x_label)
     _numbered(axes.yaxis, panel.y_label)
-    _legend(axes, lines, [*panel.curves, *panel.levels, *panel.marks])
+    _legend(
+        axes, lines, [*panel.curves, *panel.levels, *panel.marks, *["event"] * bool(panel.events)]
+    )
 
 
 def _points(axes: Axes, panel: Curves) -> None:

@@ -8,7 +8,7 @@ from nashfleet.engine.result import Result
 from nashfleet.games.assignment.game import Assignment
 from nashfleet.games.tables.game import Tabular
 from nashfleet.report.minds import read_minds
-from nashfleet.report.retracing import evenly, retrace, views
+from nashfleet.report.retracing import evenly, presence, retrace
 from nashfleet.report.story import Story
 
 _MOST_FRAMES = 200
@@ -32,11 +32,11 @@ def tell(result: Result, game: Assignment | Tabular, runs: int, robot: int | str
     story: Story = {name: curves[name] for name in kept if name in curves}
     story |= {"points": rounds, "rounds": rounds, "slows": slows}
     if isinstance(game, Assignment):
-        values = np.array([view.values.copy() for view in views(scenario, rounds)])
-        story |= {"options": list(game.task_names), "taken": history[0, rounds], "worth": values}
+        story |= {"options": list(game.task_names), "taken": history[0, rounds]}
+        story |= presence(scenario, rounds)
     else:
         story |= _plays(game, history[0], result._scenes[0], rounds)
-    return story | read_minds(result, game, rounds, robot)
+    return story | read_minds(result, game, story, robot)
 
 
 def _plays(game: Tabular, actions: Actions, scenes: Actions, rounds: Ints) -> Story:

@@ -8,6 +8,7 @@ import numpy as np
 
 from nashfleet.core.wording import figure
 from nashfleet.report.document import Section, Table
+from nashfleet.report.happenings import happenings
 from nashfleet.report.panels import Curves
 from nashfleet.report.story import Story
 from nashfleet.report.words import band, metric, runs_behind, thinning
@@ -44,8 +45,16 @@ class ChoiceReplay:
             "rounds": self.rounds,
             "robots": self.robots,
             "captions": self.captions,
-            "notes": [[f"worth {figure(one, 3)}" for one in own] for own in story.get("worth", ())],
+            "notes": list(self._notes()),
+            "absent": [np.flatnonzero(~own).tolist() for own in story.get("working", ())],
         }
+
+    def _notes(self) -> Iterator[list[str]]:
+        """For each frame and task. A recording may be from before tasks could close."""
+        worth = np.array(self.story.get("worth", ()))
+        for values, are_open in zip(worth, self.story.get("open", worth >= 0), strict=True):
+            pairs = zip(values, are_open, strict=True)
+            yield [f"worth {figure(value, 3)}" if is_open else "closed" for value, is_open in pairs]
 
     def painter(self, layer: int | None) -> Callable[[int], "Image"]:
         from nashfleet.report.painters import ChoicePainter
@@ -65,6 +74,9 @@ def sections(form: dict[str, Any], story: Story) -> list[Section]:
         Section(title, thinning(scenario, replay.rounds), replay=replay, downloads={"plan": last}),
         Section("Round by round", text, panels=list(_curves(form, story))),
     ]
+    if events := [(f"{round:,}", what) for round, what in happenings(form).items()]:
+        table = Table(("Round", "What changes"), events[:_MOST_ROWS])
+        found.append(Section("Events", _cut_short(len(events)), table))
     if left := form.get("left", [{}])[0]:
         table = Table(("Task", "Why"), list(left.items())[:_MOST_ROWS])
         found.append(Section("Tasks left in the first run", _cut_short(len(left)), table))
@@ -76,9 +88,10 @@ def sections(form: dict[str, Any], story: Story) -> list[Section]:
 
 
 def _curves(form: dict[str, Any], story: Story) -> Iterator[Curves]:
-    points, levels = story["points"], {}
+    points, levels, events = story["points"], {}, list(happenings(form))
     if optimum := form.get("optimum"):
         name = "optimum" if optimum["kind"] == "exact" else "bound on the optimum"
+        name += " at the end" * bool(events)
         levels[name] = float(np.mean(optimum["values"][: len(story["value"])]))
     telling = ["value"] * ("value" in story) + ["equilibrium"] * bool(story["equilibrium"].any())
     for name in [*telling, "exploitability"][:2]:
@@ -91,6 +104,7 @@ def _curves(form: dict[str, Any], story: Story) -> Iterator[Curves]:
             log_x=story["slows"],
             levels=levels if name == "value" else {},
             in_rounds=True,
+            events=events[:_MOST_ROWS],
         )
 
 

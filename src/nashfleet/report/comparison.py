@@ -9,7 +9,14 @@ from nashfleet.core.arrays import Floats
 from nashfleet.core.wording import figure
 from nashfleet.report.document import Cell, Columns, Report, Section, Table
 from nashfleet.report.panels import Curves
-from nashfleet.report.words import by_importance, describe, estimate, game_name, metric
+from nashfleet.report.words import (
+    by_importance,
+    common_ground,
+    describe,
+    estimate,
+    game_name,
+    metric,
+)
 from nashfleet.studies.claims import Estimate
 
 if TYPE_CHECKING:
@@ -49,15 +56,20 @@ def report_of(comparison: "Comparison", effort: float) -> Report:
 
 
 def _varies(each: dict[str, Floats]) -> bool:
+    return all(np.isfinite(values).any() for values in each.values()) and not _agree(each)
+
+
+def _agree(each: dict[str, Floats]) -> bool:
     first, *others = each.values()
-    is_known = all(np.isfinite(values).any() for values in each.values())
-    return is_known and not all(np.array_equal(first, own, equal_nan=True) for own in others)
+    return all(np.array_equal(first, own, equal_nan=True) for own in others)
 
 
 def _answer(ranked: list[str], samples: Samples) -> Iterator[str]:
     if not ranked:
         yield "The learners do exactly as well as each other in every run."
         return
+    alike = {name: next(iter(each.values())) for name, each in samples.items() if _agree(each)}
+    yield from common_ground("the learners", alike)
     own, each = metric(ranked[0]), samples[ranked[0]]
     means = {label: estimate(values).mean for label, values in each.items()}
     order = sorted(means, key=lambda label: -(own.better or 1) * means[label])

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from nashfleet.core.arrays import Actions, Floats, Ints, allocate
+from nashfleet.core.arrays import Actions, Floats, allocate
 from nashfleet.core.cache import compiled
-from nashfleet.core.protocol import IDLE
+from nashfleet.core.protocol import IDLE, Learner
 from nashfleet.core.wording import figure
 from nashfleet.engine.replay import follower
 from nashfleet.engine.result import Result
@@ -33,11 +33,11 @@ _BUDGET = 1_000_000  # costs are rough microseconds, but counted, so that a page
 
 
 def read_minds(
-    result: Result, game: Assignment | Tabular, rounds: Ints, named: int | str | None
+    result: Result, game: Assignment | Tabular, story: Story, named: int | str | None
 ) -> Story:
     """The `minds` of as many robots as can be afforded, starting with any that is `named`."""
     assert result.history is not None
-    scenario, history = result.scenario, result.history[0]
+    scenario, history, rounds = result.scenario, result.history[0], story["rounds"]
     cost, team = _cost(scenario, game) + _CARD * len(rounds), range(len(game.robot_names))
     first = [] if named is None else [follower(scenario, named).index]
     robots = list(dict.fromkeys([*first, *team]))[: np.clip(_BUDGET // cost, 1, _MOST_ROBOTS)]
@@ -50,7 +50,7 @@ def read_minds(
             beliefs = {k: v[latest] if isinstance(v, np.ndarray) else v for k, v in beliefs.items()}
         cards: list[Card] = [{"why": "", "tables": []} for _ in rounds]
         if isinstance(game, Assignment):
-            cards = list(_choices(scenario, game, history, rounds, robot, beliefs))
+            cards = list(_choices(scenario, game, history, story, robot, beliefs))
         for frame, card in enumerate(cards):
             card["tables"] += _belief_tables(beliefs, frame, history[-1, robot])
         minds.append({"robot": robot, "cards": cards})
@@ -60,12 +60,18 @@ def read_minds(
 def _cost(scenario: Scenario, game: Assignment | Tabular) -> int:
     """Of following one robot. Where messages carry notes, the whole team must be played again."""
     robots, notes = len(game.robot_names), scenario.learner.note_bytes(game) > 0
-    step = 60 + 2 * robots
+    step = (60 + 2 * robots) * _may_believe(scenario.learner)
     return scenario.rounds * (step * (robots if notes else 1) + robots * game.action_count // 20)
 
 
+def _may_believe(learner: Learner) -> bool:
+    """Known without making a `Robot`, which would compile the learner once more."""
+    return type(learner).beliefs is not Learner.beliefs
+
+
 def _why_no_beliefs(scenario: Scenario, history: Actions, is_affordable: bool) -> str:
-    if "chances" not in Robot(scenario.game, scenario.learner, 0, link=scenario.link).beliefs():
+    game, learner, link = scenario.game, scenario.learner, scenario.link
+    if not (_may_believe(learner) and "chances" in Robot(game, learner, 0, link=link).beliefs()):
         return "This learner keeps no beliefs about what teammates will do."
     if not is_affordable:
         return "Beliefs would be slow to find in so long a run; --beliefs ROBOT asks for them."
@@ -79,20 +85,28 @@ def _choices(
     scenario: Scenario,
     game: Assignment,
     history: Actions,
-    rounds: Ints,
+    story: Story,
     robot: int,
     beliefs: dict[str, Any],
 ) -> Iterator[Card]:
     """What each task would have added to the team's value, and what the robot expected of it."""
-    instance = instance_of(scenario, 0)
-    promising = np.argsort(-instance.values * instance.success[robot])[:_MOST_TASKS_TRIED]
+    rounds, chances = story["rounds"], instance_of(scenario, 0).success[robot]
+    promising = np.argsort(-story["worth"].max(axis=0) * chances)[:_MOST_TASKS_TRIED]
     tasks = np.union1d(promising, np.r_[IDLE, history[rounds, robot]])  # so `IDLE` comes first
     trials = np.repeat(history[rounds, None], len(tasks), axis=1)
     trials[..., robot] = tasks
     values = appraise(scenario, "value", rounds, trials)
-    names = [*game.task_names, "staying idle"]
+    names, name = [*game.task_names, "staying idle"], game.robot_names[robot]
+    outages = [(start, end) for own, start, end in game.outages().tolist() if own == robot]
     for frame, (round, view) in enumerate(zip(rounds, views(scenario, rounds), strict=True)):
         before, now = history[round - 1 : round + 1, robot]
+        feasible = {task for task in tasks[1:] if story["open"][frame, task] and chances[task]}
+        if not story["working"][frame, robot]:
+            yield {"why": f"{name} is not working.", "tables": []}
+            continue
+        if now == IDLE and not feasible:
+            yield {"why": f"{name} is idle: it has a chance at no open task.", "tables": []}
+            continue
         worth = {
             "In fact" if beliefs else "It adds": dict(
                 zip(tasks, values[frame] - values[frame, 0], strict=True)
@@ -102,9 +116,10 @@ def _choices(
             hopes = _expectations(game, view, robot, beliefs["chances"][frame])
             worth = {"It expected": {task: hopes[task] for task in tasks}} | worth
         guide = next(iter(worth.values()))
-        others = sorted(set(tasks[1:]) - {now}, key=lambda task: -guide[task]) or [IDLE]
+        choices = sorted(feasible | ({IDLE} if "cost" in game.demands else set()))
+        others = sorted((n for n in choices if n != now), key=lambda task: -guide[task]) or [IDLE]
         shown = sorted({now, *others[: _MOST_TASKS_SHOWN - 1]}, key=lambda task: -guide[task])
-        top = max(max(column[task] for column in worth.values() for task in shown), 1e-300)
+        top = max(1e-300, *(abs(own[task]) for own in worth.values() for task in shown))
         rows = [
             [
                 names[task],
@@ -115,8 +130,9 @@ def _choices(
         caption = "What each task adds to the team's value"
         reason = _reason(guide[now], guide[others[0]], names[others[0]], bool(beliefs))
         table = {"caption": caption, "headings": ["Task", *worth], "rows": rows}
+        silent = " Its link is down." * any(start <= round < end for start, end in outages)
         yield {
-            "why": f"{game.robot_names[robot]} {_move(before, now, names)}. {reason}",
+            "why": f"{name} {_move(before, now, names)}. {reason}{silent}",
             "tables": [table | {"chosen": shown.index(now)}],
         }
 
@@ -181,7 +197,7 @@ def _belief_tables(beliefs: dict[str, Any], frame: int, last_action: int) -> Ite
 
 def _beside(amount: float, largest: float) -> str:
     """What is nothing beside the largest amount is written as 0."""
-    return figure(amount, 3) if abs(amount) > 1e-4 * largest else "0"
+    return figure(amount, 3).replace("-", "−") if abs(amount) > 1e-4 * largest else "0"
 
 
 def _chance(share: float) -> dict[str, Any]:

@@ -22,6 +22,7 @@ class Curves:
     levels: Mapping[str, float] = field(default_factory=dict)  # of y, such as a goal
     marks: Mapping[str, float] = field(default_factory=dict)  # of x, such as an answer
     in_rounds: bool = False  # whether a replay's cursor moves along it
+    events: Sequence[float] = ()  # of x, where the problem changed
 
 
 @dataclass(frozen=True)

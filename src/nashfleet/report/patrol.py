@@ -102,7 +102,7 @@ def sections(form: dict[str, Any], story: Story) -> list[Section]:
             "round",
             unit,
             points,
-            {"": band(story[name])},
+            {"": band(story[name], name)},
             levels=levels.get(name, {}),
             in_rounds=True,
         )

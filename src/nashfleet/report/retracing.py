@@ -1,7 +1,7 @@
 """Metrics along the way, found by putting recorded actions to the game's own arena again."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from nashfleet.core.cache import compiled
 from nashfleet.core.jit import row
 from nashfleet.core.protocol import Arena
 from nashfleet.engine.scenario import Scenario
+from nashfleet.games.assignment.arena import Board
 
 
 def retrace(
@@ -40,6 +41,17 @@ def views(scenario: Scenario, rounds: Ints) -> Iterator[Any]:
     for round in rounds.tolist():
         compiled(_skip_to, arena, instance, actions, round)(arena, instance, actions, round)
         yield arena.reveal(instance)
+
+
+def presence(scenario: Scenario, rounds: Ints) -> dict[str, Any]:
+    """Of an assignment's first run: `worth` and `open` by `[frame, task]`, `working` by robot."""
+    now, frames = cast(Board, scenario.game.arena()).now, []
+    now.rewind(instance_of(scenario, 0).values)
+    for round in rounds.tolist():
+        now.wind(round)
+        frames.append((now.values.copy(), now.open.copy(), now.working.copy()))
+    columns = map(np.array, zip(*frames, strict=True))
+    return dict(zip(("worth", "open", "working"), columns, strict=True))
 
 
 def instance_of(scenario: Scenario, run: int) -> Any:

@@ -18,7 +18,7 @@ from nashfleet.core.wording import count
 from nashfleet.report.document import Cell, Report, Section, Table
 from nashfleet.report.palette import SERIES
 from nashfleet.report.panels import Curves, Grid, Panel
-from nashfleet.report.words import by_importance, estimate, metric
+from nashfleet.report.words import by_importance, common_ground, estimate, metric
 from nashfleet.studies.claims import Estimate
 
 Setting = Mapping[str, Any]
@@ -72,18 +72,22 @@ class _Study:
     all_metrics: list[str]
 
     @cached_property
+    def means(self) -> Any:
+        """A data frame, with a row per setting and a column per metric."""
+        return self._groups[self.all_metrics].mean()
+
+    @cached_property
     def metrics(self) -> list[str]:
         """Those that the settings make a difference to. The first decides which is best."""
         known = [name for name in self.all_metrics if self.runs[name].notna().any()]
-        means = self._groups[known].mean()
-        varying = [name for name in known if means[name].nunique() > 1]
+        varying = [name for name in known if self.means[name].nunique() > 1]
         return by_importance(varying or known)[:_MOST_METRICS]
 
     @cached_property
     def ranking(self) -> list[dict[str, Any]]:
         """Every setting, best first."""
         lead = self.metrics[0]
-        scores = -(metric(lead).better or 1) * self._groups[lead].mean()
+        scores = -(metric(lead).better or 1) * self.means[lead]
         return list(scores.sort_values(kind="stable").index.to_frame().to_dict("records"))
 
     def values(self, key: str) -> list[Any]:
@@ -130,10 +134,18 @@ def _answer(study: _Study) -> Iterator[str]:
         yield f"Every setting gives {result}."
         return
     good, bad = ("best", "worst") if own.better else ("highest", "lowest")
-    yield f"The {good} of {len(study.ranking):,} settings is {_label(ranked[0])}, with {result}."
-    second = study.estimate(lead, ranked[1])
-    if max(best.low, second.low) <= min(best.high, second.high):
-        yield f"Its interval overlaps that of the next, {_label(ranked[1])}."
+    alike = {name: means for name, means in study.means.items() if means.nunique() == 1}
+    yield from common_ground("the settings", alike)
+    settings, first = f"{len(study.ranking):,} settings", _label(ranked[0])
+    top = study.means[lead].min() if own.better < 0 else study.means[lead].max()
+    if (tied := int((study.means[lead] == top).sum())) > 1:
+        yield f"{tied:,} of {settings} tie for the {good}, with {result}."
+        yield f"The first of them is {first}."
+    else:
+        yield f"The {good} of {settings} is {first}, with {result}."
+        second = study.estimate(lead, ranked[1])
+        if max(best.low, second.low) <= min(best.high, second.high):
+            yield f"Its interval overlaps that of the next, {_label(ranked[1])}."
     yield f"The {bad} is {_label(ranked[-1])}, with {own.phrase(worst)}."
     if len(study.varied) > 1:
         span = " to ".join(own.number(end, 3) for end in study.effect(study.varied[0]))

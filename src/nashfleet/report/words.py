@@ -1,7 +1,7 @@
 """What each metric means, and how its estimates are put into words."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,8 +73,8 @@ _METRICS = {
     "equilibrium": Metric("Equilibrium", "runs in which none gains by changing alone", MORE, True),
     "exploitability": Metric("Exploitability", "the most that one gains by changing alone", LESS),
     "settled": Metric("Settled", "runs in which play settled", MORE, True),
-    "settled_round": Metric("Round settled", "the round in which it did, where it did", LESS),
-    "switches": Metric("Switches", "how often a robot left a task for another", LESS),
+    "settled_round": Metric("Settling round", "the round in which it did, where it did", LESS),
+    "switches": Metric("Switches", "how often robots left a task that was still open", LESS),
     "message_bytes": Metric("Message bytes", "the mean size of a message on the wire", LESS),
     "error_index": Metric("Error index", "the share of the interest that the team misses", LESS),
     "regret": Metric("Regret", "the error index, less the least that was possible", LESS),
@@ -93,10 +93,13 @@ _TELLING = (
     "covered",
     "equilibrium",
     "settled_round",
+    "switches",
     "exploitability",
 )
 _SAME_AS = {"reward": "value", "potential": "error_index", "settled": "equilibrium"}
 _FLAGS = ("equilibrium", "settled")
+_NEVER_NEGATIVE = _METRICS.keys() - {"value", "reward", "regret", "potential"}
+_AIMS = ("value", "error_index")
 
 
 def metric(name: str) -> Metric:
@@ -117,10 +120,19 @@ def estimate(values: ArrayLike, name: str = "") -> Estimate:
     known = numbers[np.isfinite(numbers)]
     if len(known) < 2:
         return Estimate(float(known[0]) if len(known) else math.nan, math.nan, math.nan)
-    return share_of(known) if name in _FLAGS else mean_of(known)
+    found = share_of(known) if name in _FLAGS else mean_of(known)
+    return found._replace(low=max(found.low, 0.0)) if name in _NEVER_NEGATIVE else found
 
 
-def band(values: Floats, name: str = "") -> Floats:
+def common_ground(subjects: str, alike: Mapping[str, ArrayLike]) -> Iterator[str]:
+    """If what the team is after is among the metrics that are `alike` in all, say that first."""
+    for name in (name for name in _AIMS if name in alike):
+        own, mean = metric(name), estimate(alike[name]).mean
+        if not math.isnan(mean):
+            yield f"All {subjects} give the same mean {own.label.lower()}, {own.number(mean)}."
+
+
+def band(values: Floats, name: str) -> Floats:
     """From `[run, point]`, the `[point, estimate]` that a chart of the metric shows."""
     return np.multiply([estimate(runs, name) for runs in values.T], metric(name).scale, dtype=float)
 

@@ -25,14 +25,16 @@ function addRow(name) {
 
 const chips = data.robots.map(chipOf);
 const board = data.options.map(addRow);
-if (data.taken.includes(-1)) board.push(addRow(element("em", {}, "idle"))); // `at(-1)` finds it
+const isAbsent = (robot, frame) => data.absent[frame]?.includes(robot);
+const idle = data.taken.includes(-1) && addRow(element("em", {}, "idle"));
+const away = data.absent.some(({ length }) => length) && addRow(element("em", {}, "not working"));
 
 function drawBoard(frame) {
   chips.forEach((chip, robot) => {
     const option = takenBy(robot, frame);
     chip.classList.toggle("moved", option !== takenBy(robot, Math.max(frame - 1, 0)));
     chip.classList.toggle("picked", String(robot) === picker?.value);
-    const { team } = board.at(option);
+    const { team } = isAbsent(robot, frame) ? away : (board[option] ?? idle);
     if (chip.parentNode !== team) team.append(chip);
   });
   data.notes[frame]?.forEach((text, option) => (board[option].note.textContent = text));
