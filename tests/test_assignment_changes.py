@@ -114,3 +114,17 @@ def test_a_column_of_numbers_that_names_no_task_is_refused(write):
     write("success.csv", "robot,pier,dok\na,0.9,0.2\n")
     with pytest.raises(nf.InputError, match="the column 'dok' is no task; did you mean 'dock'"):
         nf.Assignment("success.csv", tasks="tasks.csv")
+
+
+def test_a_robot_on_its_own_leaves_the_tasks_that_need_a_crew():
+    alone = nf.Assignment([[0.8, 0.7]], [25, 16], needs=[2, 2], cost=1)
+    assert nf.run(alone).actions.tolist() == [[nf.IDLE]]
+    failure = [nf.Event(round=10, fail=1)]
+    survivor = nf.Assignment([[0.8, 0.5]] * 2, [25, 6], needs=[2, 1], cost=1, events=failure)
+    assert nf.run(survivor, rounds=30).metrics["value"].tolist() == [2]
+
+
+def test_an_empty_cell_means_one_robot_and_no_cost(write):
+    tasks = write("tasks.csv", "name,value,needs,cost\na,5,,2\nb,3,2,\n")
+    terms = nf.Assignment([[0.5, 0.5]], tasks=tasks).terms
+    assert (terms.needs.tolist(), terms.costs.tolist()) == ([1, 2], [2, 0])

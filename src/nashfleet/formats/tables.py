@@ -85,12 +85,13 @@ class Table:
         low: float = -1e100,
         high: float = 1e100,
         whole: bool = False,
+        empty: str = "",
     ) -> Floats:
-        """The numbers in these columns, as `[row, column]`."""
+        """The numbers in these columns, as `[row, column]`. An empty cell reads as `empty`."""
         if self.lines is None:
             numbers = self.rows[:, columns].astype(np.float64, order="C")
         else:
-            cells = [cells[column].strip() for cells in self.rows for column in columns]
+            cells = [cells[column].strip() or empty for cells in self.rows for column in columns]
             if (doubt := first_ambiguous(cells, self.decimal_mark)) is not None:
                 problem = (
                     f"{quote(cells[doubt])} is ambiguous: its mark could be for decimals or for "

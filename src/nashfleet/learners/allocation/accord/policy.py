@@ -109,6 +109,8 @@ class Agreeing(NamedTuple):
         if adds > 0 and has_team and turn.random.uniform(0) * pulse[TRANSIT] > _EAGERNESS:
             return now
         best, most = best_task(heard.outlook.vacant, terms, own.claimed, now)
+        if best != IDLE and terms.needs[best] > 1 and not has_team:  # nobody would come to help
+            best, most = best_task(crews.vacant, terms, own.claimed, now)
         return best if most > adds or adds <= 0 else now
 
     def speak(
