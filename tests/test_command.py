@@ -34,7 +34,7 @@ def test_the_result_and_recording_of_an_assignment(nashfleet):
     )
     result, expected = json.loads(done.stdout), nf.run("scenario.toml", runs=3)
     assert (result["format"], result["actions"]) == (1, expected.actions.tolist())
-    assert list(result["metrics"]) == ["value", "reward", "equilibrium", "message_bytes"]
+    assert {"value", "reward", "equilibrium", "switches", "message_bytes"} <= set(result["metrics"])
     rewards = expected.metrics["reward"]
     summary = {
         "mean": rewards.mean(),
@@ -68,6 +68,17 @@ def test_inspect_and_keys(nashfleet):
     assert (facts["players"], facts["actions"]) == (3, [6, 6, 6])
     assert "2.0, 10.0" in nashfleet("inspect", "tasks.csv").stdout
     assert "models = 12" in nashfleet("keys").stdout
+
+
+def test_inspect_lists_events_and_lets_a_robot_leave_a_cell_empty(nashfleet, write):
+    copy_example("wildfire", Path())
+    rows = [
+        line.split(None, 1) for line in nashfleet("inspect", "scenario.toml").stdout.splitlines()
+    ]
+    assert ["game.events.0.fail", "tanker 2"] in rows
+    team = write("team.csv", "name,radius,period\na,,auto\nb,3,4\nc,2,\n")
+    facts = json.loads(nashfleet("inspect", str(team), "--json").stdout)
+    assert facts["ranges"] == {"radius": [2, 3], "period": [4, 4]}
 
 
 @pytest.mark.parametrize(
