@@ -43,7 +43,7 @@ def test_threads_and_the_number_of_runs_change_nothing(game, learner):
         result = nf.run(
             game, learner, link=BAD_LINK, rounds=30, runs=runs, threads=threads, record=True
         )
-        return [result.history[:9].tolist(), *(m[:9].tolist() for m in result.metrics.values())]
+        return [array[:9].tobytes() for array in (result.history, *result.metrics.values())]
 
     assert outcome(9, 1) == outcome(9, 2) == outcome(23, 5)
 
