@@ -60,5 +60,5 @@ def test_a_message_survives_as_bytes_and_that_is_the_size_reported():
     assert nf.Message.from_bytes(message.to_bytes()) == message
     with pytest.raises(nf.InputError, match="at least 10 bytes"):
         nf.Message.from_bytes(b"short")
-    reported = nf.run(nf.Assignment(robots=3, tasks=2)).metrics["message_bytes"]
+    reported = nf.run(nf.Assignment(robots=3, tasks=2), "fp").metrics["message_bytes"]
     assert reported.tolist() == [len(nf.Message(0, 1, 1).to_bytes())]

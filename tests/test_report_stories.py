@@ -154,7 +154,7 @@ def test_a_sweep_is_cut_through_its_best_setting():
     curves, grid, *_ = report.sections[0].panels
     cut = means.xs(loss, level="link.loss").unstack("game.robots").loc[list(grid.y)]
     np.testing.assert_allclose(grid.estimates[..., 0], cut)
-    own = runs[(runs[means.index.names] == (2, "auto", loss)).all(axis=1)]["value"]
+    own = runs[(runs[means.index.names] == [2, "auto", loss]).all(axis=1)]["value"]
     interval = stats.ttest_1samp(own, 0).confidence_interval()
     np.testing.assert_allclose(curves.curves["auto"][0], [own.mean(), *interval])
 

@@ -102,6 +102,9 @@ class Agreeing(NamedTuple):
         is_ordered = task != UNPLANNED and (has_team or heard.plan.size() > _MOST_LOST + 1)
         if is_ordered and (task == IDLE or chances[task] * terms.values[task] > 0):
             return int(task)
+        if not has_team and (turn.round > 1 or self.wire.robots == 1):  # no help will come
+            for task in range(len(chances)):
+                own.claimed[task] *= terms.needs[task] == 1
         now, adds = turn.action, 0.0
         if now != IDLE:
             stake = crews.stake[turn.robot] if crews.task[turn.robot] == now else crews.vacant[now]
@@ -109,8 +112,6 @@ class Agreeing(NamedTuple):
         if adds > 0 and has_team and turn.random.uniform(0) * pulse[TRANSIT] > _EAGERNESS:
             return now
         best, most = best_task(heard.outlook.vacant, terms, own.claimed, now)
-        if best != IDLE and terms.needs[best] > 1 and not has_team:  # nobody would come to help
-            best, most = best_task(crews.vacant, terms, own.claimed, now)
         return best if most > adds or adds <= 0 else now
 
     def speak(
