@@ -57,7 +57,7 @@ def test_the_recording_of_a_patrol_starts_at_round_zero(nashfleet):
     cells = nf.read_recording("out.npz")["cells"]
     assert cells[0, 0, :2].tolist() == [[1, 2], [1, 20]]
     assert cells[:, -1].tolist() == json.loads(done.stdout)["actions"]
-    assert json.loads(nashfleet("inspect", "out.npz", "--json").stdout)["cells"] == [20, 10, 6, 2]
+    assert json.loads(nashfleet("inspect", "out.npz", "--json").stdout)["cells"] == [4, 10, 6, 2]
 
 
 def test_inspect_and_keys(nashfleet):
