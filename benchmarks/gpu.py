@@ -29,7 +29,7 @@ def gpu():
         return
     print(f"gpu: {card.name} against {thread_count(None)} threads")
     for name, run in _cases().items():
-        times, (there, here) = race(partial(run, device="cuda"), run, repeats=2)
+        times, (there, here) = race(partial(run, device="cuda"), run, repeats=1)
         np.testing.assert_array_equal(there.actions, here.actions)
         for metric, values in here.metrics.items():
             np.testing.assert_array_equal(there.metrics[metric], values, metric)

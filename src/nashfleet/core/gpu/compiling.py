@@ -104,7 +104,9 @@ class _OneLane(AbstractTemplate):  # type: ignore[misc]
 def _teach_compiler() -> None:
     """It finds `jitable` functions by itself, but not methods, and must forget the CPU's lanes."""
     typing = cuda_target.typing_context
-    cuda_target.target_context.refresh()
+    # numba-cuda 0.30 names this function as it loads, and NumPy 2.5 has dropped it.
+    with patch.object(np, "row_stack", lambda arrays: None, create=True):
+        cuda_target.target_context.refresh()
     cuda_target.target_context.install_registry(loops.COUNTING)
     typing.refresh()
     TRANSLATORS[typing] = lambda function, kinds, inline: _translate(function, kinds, True)
