@@ -49,9 +49,8 @@ def sweep_overhead():
 
 
 def sweep_workers():
-    changes = SMALL | {"runs": 200}
     _sweep(1)
-    one, two = (_sweep(600, f"--workers={count}", changes=changes)[0] for count in (1, 2))
+    one, two = (_sweep(600, f"--workers={count}")[0] for count in (1, 2))
     yield Figure("two workers against one, start-up included", one / two, "≥ 1.7", f"{two:.1f} s")
 
 

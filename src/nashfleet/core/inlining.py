@@ -68,18 +68,7 @@ def _translate(function: Callable[..., Any], kinds: tuple[Any, ...], inline: boo
     return callee
 
 
-class _Tidied(JITCodeLibrary):  # type: ignore[misc]
-    def _optimize_functions(self, module: Any) -> None:
-        """Only tidy: Numba's own passes are all run again on the whole."""
-        module.data_layout = self._codegen._data_layout
-        passes = llvm.create_new_module_pass_manager()
-        passes.add_sroa_pass()
-        passes.add_instruction_combine_pass()
-        passes.add_simplify_cfg_pass()
-        passes.run(module, self._codegen._pass_builder())
-
-
-class _Unoptimised(_Tidied):
+class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
         pass
 
@@ -87,14 +76,13 @@ class _Unoptimised(_Tidied):
         self._finalized = True
 
 
-class _Whole(_Tidied):
+class _Whole(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
-        """One pass, with callees made private so that each is passed only what it uses."""
+        """Callees are made private first, so that each is passed only what it uses."""
         for function in self._final_module.functions:
             if function.linkage == llvm.Linkage.linkonce_odr:
                 function.linkage = "internal"
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
+        super()._optimize_final_module()
 
 
 class EntryCompiler(compiler.Compiler):  # type: ignore[misc]
