@@ -181,7 +181,8 @@ def _summarise(values: Floats) -> dict[str, Any]:
     """JSON has no NaN, so a metric that a run does not define is null."""
     known = values[~np.isnan(values)]
     unit = math.ldexp(1.0, math.frexp(abs(known).max(initial=0))[1])  # squares must not overflow
-    spread = unit * float((known / unit).std(ddof=1)) if len(known) > 1 else 0.0
+    varies = (known != known[:1]).any()  # or else the spread would be that of rounding
+    spread = unit * float((known / unit).std(ddof=1)) if varies else 0.0
     return {
         "mean": unit * float((known / unit).mean()) if len(known) else None,
         "stderr": spread / math.sqrt(len(known)) if len(known) else None,

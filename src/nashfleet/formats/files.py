@@ -19,11 +19,17 @@ def read_text(path: Path, most: int | None = None) -> str:
     most = most or MAX_FILE_BYTES
     try:
         source = input_at(path)
-        with gzip.open(source) if path.suffix.lower() == ".gz" else source.open("rb") as file:
-            data = file.read(most + 1)
-        if len(data) > most:
-            size = f"{most >> 20} MiB" if most >> 20 else f"{most >> 10} KiB"
-            raise InputError(f"{path}: larger than the limit of {size}")
+        if path.suffix.lower() == ".gz":
+            with gzip.open(source) as packed:  # seeking unpacks it without keeping it
+                size = packed.seek(most + 1)
+                packed.rewind()
+                data = packed.read(size * (size <= most))
+        else:
+            with source.open("rb") as file:
+                size = len(data := file.read(most + 1))
+        if size > most:
+            limit = f"{most >> 20} MiB" if most >> 20 else f"{most >> 10} KiB"
+            raise InputError(f"{path}: larger than the limit of {limit}")
         return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{path}: expected a whole gzip file") from None
