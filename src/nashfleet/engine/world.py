@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nashfleet.core.arrays import Actions, Bytes, allocate
-from nashfleet.core.cache import compiled
+from nashfleet.core.cache import compiled, fingerprint
 from nashfleet.core.errors import InputError
 from nashfleet.core.jit import row, widen
 from nashfleet.core.limits import MAX_RUNS
@@ -61,7 +61,7 @@ class World:
 
     def sense(self, robot: int, sensed: Any) -> None:
         """The same, written into arrays that there are already."""
-        compiled(_sense, *(given := (self.arena, self.instance, int(robot), sensed)))(*given)
+        self._call(_sense, self.arena, self.instance, int(robot), sensed, kind=fingerprint(sensed))
 
     def inbox(self, robot: int) -> list[Message]:
         """What reaches a robot before its next step."""
@@ -106,10 +106,11 @@ class World:
         if not 0 <= robot < len(self.joint_action):
             raise InputError(f"robot: expected 0 to {len(self.joint_action) - 1}, found {robot}")
 
-    def _call(self, function: Any, *arguments: Any) -> Any:
-        if function not in self._entries:
-            self._entries[function] = compiled(function, *arguments)
-        return self._entries[function](*arguments)
+    def _call(self, function: Any, *arguments: Any, kind: Any = None) -> Any:
+        """Checking every type would cost more than a step. `kind` stands for any that may vary."""
+        if (key := (function, kind)) not in self._entries:
+            self._entries[key] = compiled(function, *arguments)
+        return self._entries[key](*arguments)
 
 
 def _advance(
