@@ -16,7 +16,7 @@ EXAMPLES = Path(nashfleet.__file__).parent / "examples"
 
 # A child's peak memory counts its parent's at the fork, so a small process stands between.
 _WEIGH = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+assert subprocess.run(sys.argv[2:], stdout=subprocess.DEVNULL).returncode == int(sys.argv[1])
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
@@ -27,12 +27,18 @@ def _call(*arguments, through=(), **environment):
     return time.perf_counter() - started, done
 
 
+def weigh(*arguments, status=0):
+    """The command's wall time, and its peak memory in MB. It must end with that `status`."""
+    seconds, done = _call(*arguments, through=(sys.executable, "-c", _WEIGH, str(status)))
+    return seconds, int(done.stdout) / (2**20 if sys.platform == "darwin" else 2**10)
+
+
 def megabytes(example, **changes):
     sets = [f"--set={key.replace('__', '.')}={value}" for key, value in changes.items()]
     arguments = "run", EXAMPLES / example / "scenario.toml", *sets
     _call(*arguments)  # the compiler's memory is not the run's
-    seconds, done = _call(*arguments, through=(sys.executable, "-c", _WEIGH))
-    return int(done.stdout) / (2**20 if sys.platform == "darwin" else 2**10), seconds
+    seconds, size = weigh(*arguments)
+    return size, seconds
 
 
 def start():

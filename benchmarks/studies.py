@@ -1,12 +1,11 @@
 """Sweeps and team sizing: what they cost beyond the simulations themselves."""
 
 import json
-import sys
 import tempfile
 import time
 
 import nashfleet as nf
-from benchmarks.command import _WEIGH, EXAMPLES, _call
+from benchmarks.command import EXAMPLES, _call, weigh
 from benchmarks.measuring import Figure, one_core
 
 TASKS = EXAMPLES / "random-tasks" / "scenario.toml"
@@ -15,13 +14,18 @@ SMALL = {"runs": 20, "game.robots": 20, "game.tasks": 10}
 TINY = {"runs": 10, "game.robots": 3, "game.tasks": 2, "rounds": 2}
 
 
-def _sweep(settings, *options, changes=SMALL, scenario=TASKS, through=()):
+def _answered(*arguments):
     """The command's wall time, and what it printed."""
+    seconds, done = _call(*arguments)
+    return seconds, json.loads(done.stdout)
+
+
+def _sweep(settings, *options, changes=SMALL, scenario=TASKS, call=_answered):
+    """What `call` gives for the command."""
     sets = [f"--set={key}={value}" for key, value in changes.items()]
     with tempfile.TemporaryDirectory() as out:
         grid = f"--vary=seed=1:{settings}", f"--out={out}", "--json"
-        seconds, done = _call("sweep", scenario, *grid, *sets, *options, through=through)
-    return seconds, json.loads(done.stdout)
+        return call("sweep", scenario, *grid, *sets, *options)
 
 
 def sweep_overhead():
@@ -56,11 +60,8 @@ def sweep_workers():
 
 def sweep_memory():
     _sweep(1, changes=TINY)
-    few, many = (
-        _sweep(count, changes=TINY, through=(sys.executable, "-c", _WEIGH))[1]
-        for count in (4000, 40_000)
-    )
-    yield Figure("sweep, memory for 10 times the settings", many / few, "≤ 1.1", f"{many >> 10} MB")
+    few, many = (_sweep(count, changes=TINY, call=weigh)[1] for count in (4000, 40_000))
+    yield Figure("sweep, memory for 10 times the settings", many / few, "≤ 1.1", f"{many:.0f} MB")
 
 
 def size_runs():

@@ -12,7 +12,7 @@ import typer
 
 from nashfleet.cli.fleet_options import Addresses, Forever, Keys, Mcap, Pace, Patience, Port
 from nashfleet.cli.operate import describe_fleet
-from nashfleet.cli.options import Changes, Effort, Json, ScenarioFile, parse_changes
+from nashfleet.cli.options import Changes, Effort, Json, Record, ScenarioFile, parse_changes
 from nashfleet.cli.reporting import Replays, save_reports
 from nashfleet.cli.summary import summarise
 from nashfleet.cli.terminal import show, watching
@@ -68,9 +68,7 @@ def robot(
 def fleet(
     scenario: ScenarioFile,
     changes: Changes = None,
-    record: Annotated[
-        Path | None, typer.Option(metavar="FILE.npz", help="Save every round of every run.")
-    ] = None,
+    record: Record = None,
     reports: Replays = None,
     mcap: Mcap = None,
     keys: Keys = None,

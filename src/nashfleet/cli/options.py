@@ -14,6 +14,10 @@ Effort = Annotated[
     typer.Option(metavar="X", help="How hard to look for the optimum or floor; 0 leaves it out."),
 ]
 
+Record = Annotated[
+    Path | None, typer.Option(metavar="FILE.npz", help="Save every round of every run.")
+]
+
 Threads = Annotated[
     int | None, typer.Option(metavar="N", help="How many threads. Left out: one per core.")
 ]

@@ -6,7 +6,15 @@ from typing import Annotated
 import typer
 
 from nashfleet.cli.fleet_options import Mcap
-from nashfleet.cli.options import Changes, Effort, Json, ScenarioFile, Threads, parse_changes
+from nashfleet.cli.options import (
+    Changes,
+    Effort,
+    Json,
+    Record,
+    ScenarioFile,
+    Threads,
+    parse_changes,
+)
 from nashfleet.cli.reporting import Replays, save_reports
 from nashfleet.cli.summary import summarise
 from nashfleet.cli.terminal import show, watching
@@ -15,9 +23,7 @@ from nashfleet.cli.terminal import show, watching
 def run(
     scenario: ScenarioFile,
     changes: Changes = None,
-    record: Annotated[
-        Path | None, typer.Option(metavar="FILE.npz", help="Save every round of every run.")
-    ] = None,
+    record: Record = None,
     reports: Replays = None,
     beliefs: Annotated[
         str | None,
