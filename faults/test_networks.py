@@ -164,7 +164,7 @@ FLOOD = """
 import random, time
 import nashfleet as nf
 from nashfleet.fleet.transport import opened
-junk = [b"", b"NF\\1\\1" + bytes(900), *(random.randbytes(n) for n in (20, 1000, 1000))]
+junk = [b"", b"NF\\2\\1" + bytes(900), *(random.randbytes(n) for n in (20, 1000, 1000))]
 station = nf.Network(addresses="at.csv", keys="keys").station(("r0", "r1"), 2)
 heard = []
 with opened(station, heard.append) as send:

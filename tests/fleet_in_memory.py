@@ -3,6 +3,7 @@
 import heapq
 import itertools
 import random
+from collections import defaultdict
 
 import numpy as np
 
@@ -26,6 +27,7 @@ class Air:
         self.reaches = lambda sender, receiver: True
         self.parties, self.frozen, self.sent = {}, set(), []
         self._random, self._flight, self._order = random.Random(1), [], itertools.count()
+        self._held = defaultdict(list)
         self.names = scenario.game.robot_names
         self.signs = self.station(0).signs
         for robot in set(range(len(self.names))) - set(absent):
@@ -43,6 +45,13 @@ class Air:
         number = len(self.names)
         self.parties[number] = Console(self.scenario, self.station(number))
         return self.parties[number]
+
+    def order(self, change):
+        """As the operator, once a robot has said that the fleet is under way."""
+        console = self.parties.get(len(self.names)) or self.operator()
+        console.statuses = {}
+        self.until(lambda: console.may_order and console.in_step)
+        return console.order(change)
 
     @property
     def robots(self):
@@ -89,11 +98,15 @@ class Air:
         due, number = min((p.wake_at() - self.clock(n) + self.now, n) for n, p in awake.items())
         if self._flight and self._flight[0][0] <= due:
             self.now, _, sender, number, packet = heapq.heappop(self._flight)
-            sign = self.signs[sender]
-            if number not in awake or not awake[number].receive(sign, packet, self.clock(number)):
+            if number not in awake:
+                return
+            self._held[awake[number]].append((self.signs[sender], packet, self.clock(number)))
+            if len(self._held[awake[number]]) < awake[number].awaited():
                 return
         else:
             self.now = max(self.now, due) + 1e-6
+        for arrival in self._held.pop(awake[number], ()):
+            awake[number].receive(*arrival)
         for packet in awake[number].poll(self.clock(number)):
             self.sent.append(packet)
             for receiver in self.parties.keys() - {number}:

@@ -24,7 +24,7 @@ NAMES = ("r0", "r1", "r2")
 def traffic():
     """A fleet in mid-run, and real packets of every kind."""
     air = Air(tasks(robots=3), pace=0.1)
-    air.operator().ledger.issue(Change(task="new", value=1, chances=(1, 1, 1)))
+    air.order(Change(task="new", value=1, chances=(1, 1, 1)))
     air.play(5)
     air.start(2, tasks(robots=3, reach=2.0))
     air.wait(1)
@@ -56,7 +56,7 @@ def test_no_bytes_break_a_robot_or_the_operator(traffic, which, edits, sender):
 def test_packets_read_back_as_written_and_fit_a_datagram(fields):
     rounds = wire.Rounds(b"12345678", 10, 256, 0)
     header = wire.Header(7, 1, 2, 3, b"abcdef", rounds.bits([0, 9]), rounds.bits([]))
-    parts = [(sender, 7, action, 5, note) for sender, action, note in fields]
+    parts = [(sender, 1, 7, action, 5, note) for sender, action, note in fields]
     frames = [wire.Frame(*part, wire.unsigned_frame(*part)) for part in parts]
     packets = list(rounds.write(header, frames))
     assert max(map(len, packets)) <= wire.DATAGRAM_BYTES
@@ -67,11 +67,11 @@ def test_packets_read_back_as_written_and_fit_a_datagram(fields):
 
 def test_the_wire_format_is_the_documented_one():
     rounds = wire.Rounds(b"TERMS!!!", 3, 8, 0)
-    frame = wire.Frame(2, 7, -1, 0, b"hi", wire.unsigned_frame(2, 7, -1, 0, b"hi"))
+    frame = wire.Frame(2, 5, 7, -1, 0, b"hi", wire.unsigned_frame(2, 5, 7, -1, 0, b"hi"))
     [packet] = rounds.write(wire.Header(7, 1, 0, 9, bytes(6), b"\3", b"\1"), [frame])
     header = "07000000 01000000 0000 09000000 000000000000 03 01"
-    tail = bytes.fromhex(f"{header} 0200 07000000 ffffffff 0000 0200")
-    assert packet == b"NF\1\1TERMS!!!" + tail + b"hi"
+    tail = bytes.fromhex(f"{header} 0200 05000000 07000000 ffffffff 0000 0200")
+    assert packet == b"NF\2\1TERMS!!!" + tail + b"hi"
 
 
 def forged(air, sender, round, signer, action=0, note=b""):
@@ -79,7 +79,7 @@ def forged(air, sender, round, signer, action=0, note=b""):
     digest = air.robots[0].gate.digest
     seal = Seal(digest, air.signs, air.station(signer).keys)
     rounds = wire.Rounds(digest, len(air.names), 0, seal.size)
-    part = sender, round, action, 0, note
+    part = sender, 1, round, action, 0, note
     header = wire.Header(round, 0, wire.NOBODY, 0, bytes(6), b"\xff", b"\0")
     return next(rounds.write(header, [wire.Frame(*part, seal.signed(wire.unsigned_frame(*part)))]))
 
@@ -132,11 +132,33 @@ def test_a_robot_cannot_pass_on_a_frame_or_an_order_of_its_own_making(tmp_path):
     robot = air.robots[0]
     robot.receive("robot-r1", forged(air, 2, 50, signer=1), air.now)
     assert robot.gate.dropped == {"forged": 1} and robot.exchange.due(air.now) != 50
-    air.robots[1].ledger.issue(Change(task="t0", value=0))
+    air.robots[1].ledger.issue(Change(task="t0", value=0), [0] * 3)
     air.play(5)
     assert robot.gate.dropped["forged"] > 1 and not robot.ledger.changes
     robot.receive("robot-r1", forged(air, 2, 50, signer=2), air.now)
     assert robot.exchange.due(air.now) == 50
+
+
+def test_a_change_for_an_earlier_start_is_refused(tmp_path):
+    make_keys(NAMES, tmp_path)
+    air = Air(tasks(robots=3), keys=tmp_path, pace=0.1)
+    air.order(Change(task="t0", value=0))
+    air.play(5)
+    assert all(robot.ledger.changes for robot in air.robots.values())
+    old = next(packet for packet in air.sent if packet[3] == wire.Kind.ORDERS)
+    air.frozen = {0, 1, 2}
+    air.wait(1)
+    air.frozen = set()
+    robots = [air.start(n) for n in range(3)]
+    for _ in range(5):
+        robots[0].receive("robot-r1", old, air.clock(0))
+        air.play(1)
+    assert robots[0].gate.dropped["stale"] and not any(robot.ledger.changes for robot in robots)
+
+    air.order(change := Change(task="t1", value=0))  # by an operator that was there all along
+    air.play(5)
+    assert [robot.ledger.changes for robot in robots] == [[change]] * 3
+    assert not robots[1].gate.dropped
 
 
 def test_a_robot_with_another_scenario_is_refused_and_told_why():
@@ -152,8 +174,8 @@ def test_a_robot_with_another_scenario_is_refused_and_told_why():
 
 def test_another_wire_version_is_named():
     air = Air(tasks(robots=3))
-    air.robots[0].receive("robot-r1", b"NF\2" + bytes(20), 0.0)
-    assert air.robots[0].status().refused == {"'robot-r1'": "the wire format is 1 here and 2 there"}
+    air.robots[0].receive("robot-r1", b"NF\1" + bytes(20), 0.0)
+    assert air.robots[0].status().refused == {"'robot-r1'": "the wire format is 2 here and 1 there"}
 
 
 def test_a_file_counts_by_what_is_in_it(write):

@@ -29,12 +29,11 @@ def test_an_allocation_learner_is_as_simulated_and_follows_changes(name):
         return
 
     air = Air(rivals().but(learner=learner), pace=0.1)
-    console = air.operator()
     air.play(5)
-    console.ledger.issue(Change(task="fire", value=50, chances=(0, 0, 1)))
+    air.order(Change(task="fire", value=50, chances=(0, 0, 1)))
     air.play(15)
     assert air.actions()[2] == 2
-    console.ledger.issue(Change(task="fire", value=0))
+    air.order(Change(task="fire", value=0))
     air.play(10)
     assert air.actions()[2] != 2
     del air.parties[0]

@@ -64,6 +64,8 @@ def test_rounds_do_not_wait_for_the_deadline_and_take_one_packet_each():
     air.play(100)
     assert air.now - started <= 100 * max(air.delay)
     assert len(air.sent) - sent <= 5 * 101
+    air.until(lambda: air.robots[0].exchange.round > air.robots[1].exchange.round)
+    assert air.robots[0].awaited() > 1, "they are taken in together"
 
 
 def test_loss_delay_repeats_and_reordering_do_no_harm():
@@ -142,6 +144,32 @@ def test_a_fleet_starts_without_a_late_robot_which_then_joins():
     assert not air.robots[0].exchange.missing
 
 
+def test_a_missing_patrol_robot_sees_and_costs_nothing():
+    def scenario(robots):
+        game = nf.Patrol([9, 19], robots=robots, interest={"track": [[0, 4, 17]]}, cost=0.5)
+        return patrol().but(game=game, rounds=30)
+
+    result = Air(scenario([[4, 1], [4, 17]]), RECORD, absent=[1], gather=0.1).result()
+    alone = nf.World(scenario([[4, 1]]).game, seed=2)
+    for round, (action, _) in enumerate(result.history[0, 1:].tolist(), 1):
+        alone.step([nf.Message(0, round, action)])
+    assert result.missing == ("r1",)
+    np.testing.assert_equal(
+        {key: result.metrics[key][0] for key in alone.metrics()}, alone.metrics()
+    )
+
+
+def test_changes_outlive_a_restart_of_each_robot_in_turn():
+    air = Air(rivals(), pace=0.1)
+    air.order(change := Change(task="t0", value=0))
+    air.play(5)
+    del air.parties[3]
+    for robot in range(3):
+        air.start(robot)
+        air.play(10)
+    assert [robot.ledger.changes for robot in air.robots.values()] == [[change]] * 3
+
+
 def test_after_a_split_heals_no_task_is_held_twice_for_nothing():
     air = Air(rivals(), pace=0.1)
     air.play(20)
@@ -156,12 +184,11 @@ def test_after_a_split_heals_no_task_is_held_twice_for_nothing():
 def test_tasks_change_in_mid_run_and_reach_robots_that_the_operator_cannot():
     air = Air(rivals(), Setup(), pace=0.1)
     air.loss, air.reaches = 0.2, lambda sender, receiver: abs(sender - receiver) == 1
-    console = air.operator()
     air.play(10)
-    console.ledger.issue(Change(task="fire", value=50, chances=(0, 1, 0)))
+    air.order(Change(task="fire", value=50, chances=(0, 1, 0)))
     air.play(30)
     assert air.actions()[:2].tolist() == [0, 2]
-    console.ledger.issue(Change(task="t0", value=0))
+    air.order(Change(task="t0", value=0))
     air.play(30)
     assert air.actions()[0] == -1
     del air.parties[3]
@@ -177,7 +204,8 @@ def test_orders_given_on_both_sides_of_a_split_are_merged():
     air = Air(rivals(), pace=0.1)
     for side, name in enumerate(["north", "south"]):
         air.reaches = lambda sender, receiver, side=side: {sender, receiver} == {side, 3}
-        air.operator().ledger.issue(Change(task=name, value=1, chances=(1, 1, 1)))
+        air.operator()
+        air.order(Change(task=name, value=1, chances=(1, 1, 1)))
         air.wait(2)
     del air.parties[3]
     air.reaches = lambda sender, receiver: True

@@ -1,5 +1,6 @@
 """One robot's learner, stepped by hand from the user's own loop."""
 
+import functools
 import math
 from collections.abc import Iterable
 from typing import Any
@@ -9,12 +10,14 @@ import numpy as np
 from nashfleet.core.arrays import Bytes, allocate, arrays_in
 from nashfleet.core.cache import compiled
 from nashfleet.core.errors import InputError, ProtocolError, quote
-from nashfleet.core.protocol import IDLE, Game, Learner, Mail
+from nashfleet.core.protocol import Game, Learner, Mail
 from nashfleet.core.random import Random
 from nashfleet.engine.turns import act, listen, prime, turn_of
 from nashfleet.engine.world import World
 from nashfleet.links.link import Link
-from nashfleet.links.messages import Message, fill, mail_layout
+from nashfleet.links.messages import Inbox, Message
+
+_REMEMBERED_ACTIONS = 1024
 
 
 class Robot:
@@ -56,40 +59,39 @@ class Robot:
         self._enter(game)
 
     def _enter(self, game: Game) -> World:
-        # Of the world, a robot keeps where it starts, the view that all share, and the rules.
+        # Of the world, a robot keeps where it starts and the view that all share. The rules come
+        # from an arena that has not begun, which allows the actions of every stage.
         self.game, rules, robots = game, game.arena(), len(game.robot_names)
         world = World(game, seed=self._seed, run=self._run)
         if (choices := [rules.choices(robot) for robot in range(robots)]) != self._choices:
             self._choices, self._is_new = choices, True
             self.memory = allocate(self.learner.memory(game))
             self.heard = allocate(self.learner.heard(game))
-            self._sensed = allocate(self.learner.sensed(game))
+            self.sensed = allocate(self.learner.sensed(game))
+            """What it last sensed, if it senses. `step` may be given this, filled in anew."""
+
             self._note = np.zeros(self.learner.note_bytes(game), np.uint8)
-            self._inbox = allocate(mail_layout(robots, len(self._note)))
-            self._newest = [0] * robots
-        self._arena, self._allows = world.arena, rules.allows
+            self._inbox = Inbox(self.index, choices, len(self._note))
+        # In plain Python, a kernel's check of an action can cost as much as the whole step.
+        allows = functools.partial(rules.allows, self.index)
+        self._arena, self._allows = world.arena, functools.lru_cache(_REMEMBERED_ACTIONS)(allows)
         self._needs_payoff = not math.isnan(world.payoff(self.index))
         self.view = world.arena.reveal(world.instance)
         """What the game tells every robot. Its arrays may be changed between steps."""
 
-        self._fixed = (
+        fixed = (
             self.learner.policy(game),
             self.memory,
             self.heard,
-            self._sensed,
+            self.sensed,
             self.view,
-            self._inbox,
+            self._inbox.mail,
             self._note,
             world.stream,
             self.index,
         )
-        self._step = compiled(_step, *self._fixed, True, 0, 0, 0.0)
+        self._step = functools.partial(compiled(_step, *fixed, True, 0, 0, 0.0), *fixed)
         return world
-
-    @property
-    def senses(self) -> bool:
-        """Whether `step` needs `sensed`."""
-        return self._sensed is not None
 
     @property
     def action(self) -> Any:
@@ -120,20 +122,20 @@ class Robot:
         action that it has really carried out, if its vehicle has not got to the last one.
         """
         if reached is not None:
-            if not self._allows(self.index, reached):
+            if not self._allows(reached):
                 raise InputError(f"reached: robot {self.index} has no action {reached}")
             self._action = int(reached)
         measured = math.nan if payoff is None else float(payoff)
         if self._needs_payoff and not math.isfinite(measured):
             raise InputError(f"payoff: expected what the robot measures now, found {payoff}")
-        if self._sensed is not None:
+        if self.sensed is not None and sensed is not self.sensed:
             self._sense(sensed)
         if self.heard is not None:
-            self._receive(inbox)
+            self.ignored += self._inbox.fill(inbox)
         round = self.round + 1
         self.game.unfold(self._arena, round)
-        action, size = self._step(*self._fixed, self._is_new, round, self._action, measured)
-        if not (self._allows(self.index, action) and 0 <= size <= len(self._note)):
+        action, size = self._step(self._is_new, round, self._action, measured)
+        if not (self._allows(action) and 0 <= size <= len(self._note)):
             raise ProtocolError.bad_move(self.learner.name, self.index, action)
         self.round, self._action, self._is_new = round, int(action), False
         return Message(self.index, self.round, self._action, self._note[:size].tobytes())
@@ -146,28 +148,11 @@ class Robot:
         return self.step(world.inbox(self.index), payoff=payoff, sensed=sensed, reached=moved)
 
     def _sense(self, sensed: Any) -> None:
-        form = type(self._sensed)
+        form = type(self.sensed)
         if not isinstance(sensed, form):
             raise InputError(f"sensed: expected a {form.__name__}, found {quote(sensed)}")
-        for own, given in zip(arrays_in(self._sensed), arrays_in(sensed), strict=True):
+        for own, given in zip(arrays_in(self.sensed), arrays_in(sensed), strict=True):
             own[...] = given
-
-    def _receive(self, inbox: Iterable[Message]) -> None:
-        newest, choices, longest = self._newest, self._choices, len(self._note)
-        fresh = []
-        for message in inbox:
-            sender, sent, action, note = message
-            if not (
-                0 <= sender < len(newest)
-                and 0 < sent < 2**31
-                and IDLE <= action < choices[sender]
-                and len(note) <= longest
-            ):
-                self.ignored += 1
-            elif sender != self.index and sent > newest[sender]:
-                newest[sender] = sent
-                fresh.append(message)
-        fill(self._inbox, fresh)
 
 
 def _step(

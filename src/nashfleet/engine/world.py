@@ -1,6 +1,8 @@
 """The simulated world and link, stepped by hand: the other half of a loop of `Robot`s."""
 
-from collections.abc import Sequence
+import functools
+import struct
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -44,7 +46,9 @@ class World:
         mail = mail_layout(len(self.joint_action), 0)
         self._radio, self._inbox = self.link.radio(game.outages()), allocate(mail)
         self._post = allocate(self.link.post_layout(mail))
-        self._notes: dict[int, Sequence[bytes | None]] = {}
+        self._notes: dict[int, tuple[int, Sequence[bytes | None]]] = {}  # a ring, as `_post` is
+        self._goals = np.zeros_like(self.joint_action)
+        self._packing = f"{len(self._goals)}i"  # several times quicker than NumPy, from a list
         self._entries: dict[Any, Any] = {}
 
     def payoff(self, robot: int) -> float:
@@ -56,21 +60,25 @@ class World:
         self._require_robot(robot)
         sensed = allocate(learner.sensed(self.game))
         if sensed is not None:
-            self.sense(robot, sensed)
+            self.sensor(robot, sensed)()
         return sensed
 
-    def sense(self, robot: int, sensed: Any) -> None:
-        """The same, written into arrays that there are already."""
-        self._call(_sense, self.arena, self.instance, int(robot), sensed, kind=fingerprint(sensed))
+    def sensor(self, robot: int, sensed: Any) -> Callable[[], None]:
+        """A function that writes the same into these arrays, whenever it is called."""
+        fixed = self.arena, self.instance, int(robot), sensed
+        return functools.partial(self._entry(_sense, fixed, fingerprint(sensed)), *fixed)
 
     def inbox(self, robot: int) -> list[Message]:
         """What reaches a robot before its next step."""
         self._require_robot(robot)
-        now, inbox = self.round + 1, self._inbox
+        inbox, sent = self._inbox, self.round - self.link.delay
         fixed = self._radio, self._post, self.arena, self.instance, self.stream
-        self._call(_deliver, *fixed, now, int(robot), inbox)
-        sent = self.round - self.link.delay
-        actions, notes = inbox.actions.tolist(), self._notes.get(sent, [None] * len(inbox.sent))
+        arguments = *fixed, self.round + 1, int(robot), inbox
+        self._entry(_deliver, arguments)(*arguments)
+        kept, notes = self._notes.get(sent % (self.link.delay + 1), (None, ()))
+        if kept != sent:
+            return []
+        actions = inbox.actions.tolist()
         arrived = ((speaker, notes[speaker]) for speaker in np.flatnonzero(inbox.sent).tolist())
         return [Message(n, sent, actions[n], note) for n, note in arrived if note is not None]
 
@@ -88,11 +96,11 @@ class World:
 
         An action that the game does not allow is passed over. None for a note sends no message.
         """
-        self._notes = {r: old for r, old in self._notes.items() if r >= round - self.link.delay}
-        self._notes[round] = notes
-        goals, span = np.array(actions, np.int32), (self.round + 1, round + 1)
+        self._notes[round % (self.link.delay + 1)] = round, notes
+        struct.pack_into(self._packing, self._goals, 0, *actions)
         fixed = self.arena, self.instance, self._radio, self._post, _NO_NOTE, self.joint_action
-        self.round, self.over = self._call(_advance, *fixed, goals, *span)
+        arguments = *fixed, self._goals, self.round + 1, round + 1
+        self.round, self.over = self._entry(_advance, arguments)(*arguments)
 
     def metrics(self) -> dict[str, float]:
         """The game's metrics, as if the run ended now."""
@@ -106,11 +114,11 @@ class World:
         if not 0 <= robot < len(self.joint_action):
             raise InputError(f"robot: expected 0 to {len(self.joint_action) - 1}, found {robot}")
 
-    def _call(self, function: Any, *arguments: Any, kind: Any = None) -> Any:
+    def _entry(self, function: Any, arguments: tuple[Any, ...], kind: Any = None) -> Any:
         """Checking every type would cost more than a step. `kind` stands for any that may vary."""
         if (key := (function, kind)) not in self._entries:
             self._entries[key] = compiled(function, *arguments)
-        return self._entries[key](*arguments)
+        return self._entries[key]
 
 
 def _advance(

@@ -13,6 +13,7 @@ A robot says its frame of a round, and waits for the frames of the others that a
 
 import math
 import random
+import secrets
 
 from nashfleet.fleet.keys import Seal
 from nashfleet.fleet.neighbours import Neighbours
@@ -21,6 +22,7 @@ from nashfleet.fleet.wire import Dropped, Frame, Header, Rounds, unsigned_frame
 
 _SILENT_DEADLINES = 1.5  # over 1: a robot that waits out a deadline has no new frame to relay
 _IDLE_REPEATS = 3  # with nothing to ask or answer, only one repeat in so many is sent
+_ROUNDS_HELD = 4
 
 
 class Exchange:
@@ -29,16 +31,20 @@ class Exchange:
     def __init__(self, me: int, wire: Rounds, seal: Seal, timing: Timing) -> None:
         self.round = 0
         self.missing: frozenset[int] = frozenset()
+        self.life = 1 + secrets.randbelow(2**32 - 1)
+        """What tells this robot from its own earlier and later starts."""
+
         self.neighbours = Neighbours(me, wire, timing.patience)
 
         self._me, self._wire, self._seal, self._timing = me, wire, seal, timing
-        self._others = frozenset(range(wire.robots)) - {me}
+        self._team = set(range(wire.robots))
         self._frames: dict[int, dict[int, Frame]] = {}  # by round and sender
         self._lead = 0  # the latest round that any robot is known to be in
         self._lacking: set[int] = set()
         self._heard = [0.0] * wire.robots
         self._outgoing: list[Frame] = []
         self._quiet = 0
+        self._asked_in = 0  # the last round in which we had to ask for frames, or to answer
         self._random = random.Random(me)
         self._said = self._next_repeat = self._next_review = -math.inf  # until the first review
         self.say(0, 0, 0, b"", self._said)
@@ -60,18 +66,21 @@ class Exchange:
 
     def say(self, round: int, action: int, layout: int, note: bytes, now: float) -> None:
         """Go on to a round, with this robot's frame for it."""
-        data = self._seal.signed(unsigned_frame(self._me, round, action, layout, note))
-        own = Frame(self._me, round, action, layout, note, data)
-        self._frames = {r: held for r, held in self._frames.items() if r >= round - 1}
+        fields = self._me, self.life, round, action, layout, note
+        own = Frame(*fields, self._seal.signed(unsigned_frame(*fields)))
+        if round == self.round + 1:
+            self._frames.pop(round - 2, None)
+        else:
+            self._frames = {r: held for r, held in self._frames.items() if r >= round - 1}
         held = self._frames.setdefault(round, {})
         held[self._me] = own
         self._outgoing.append(own)
-        self._lacking = set(self._others).difference(self.missing, held)
+        self._lacking = self._team.difference(self.missing, held)
         self.round, self._lead, self._said = round, max(self._lead, round), now
         self._next_repeat = now + self.neighbours.delay.repeat
 
-    def hear(self, carrier: int, header: Header, frames: list[Frame], now: float) -> bool:
-        """Take in a neighbour's packet. Return whether there is now something to do."""
+    def hear(self, carrier: int, header: Header, frames: list[Frame], now: float) -> None:
+        """Take in a neighbour's packet."""
         self.neighbours.hear(carrier, header, now)
         self._heard[carrier] = now
         if carrier in self.missing:
@@ -94,7 +103,12 @@ class Exchange:
                 self._lacking.discard(sender)
             if sender in self.neighbours.cut_off:
                 self._outgoing.append(frame)
-        return not self._lacking or bool(self._outgoing) or self._is_behind()
+
+    def awaited(self) -> int:
+        """How many packets will end the wait; or one, where a packet may bring several frames."""
+        neighbours, lacking = self.neighbours, self._lacking
+        is_calm = self.round > self._asked_in + 1 and not neighbours.cut_off
+        return len(lacking) if is_calm and lacking and lacking <= neighbours.in_reach else 1
 
     def due(self, now: float) -> int | None:
         """The round to play now, if the wait is over."""
@@ -106,7 +120,8 @@ class Exchange:
 
     def frames_before(self, round: int) -> dict[int, Frame]:
         """Each robot's newest frame from the two rounds before this one."""
-        return self._frames.get(round - 2, {}) | self._frames.get(round - 1, {})
+        last = self._frames.get(round - 1, {})
+        return last if len(last) == len(self._team) else self._frames.get(round - 2, {}) | last
 
     def packets(self, mark: bytes, now: float) -> list[bytes]:
         """What to send now."""
@@ -118,7 +133,10 @@ class Exchange:
         if now >= self._next_repeat:
             self._next_repeat = now + self.neighbours.delay.repeat
             owed = self._owed()
-            self._quiet = 0 if owed or self._lacking else (self._quiet + 1) % _IDLE_REPEATS
+            if owed or self._lacking:
+                self._quiet, self._asked_in = 0, self.round
+            else:
+                self._quiet = (self._quiet + 1) % _IDLE_REPEATS
             if self._quiet == 0:
                 header = self.neighbours.header(self.round, mark, self._lacking, now)
                 frames = dict.fromkeys([self._frames[self.round][self._me], *owed])
@@ -141,8 +159,9 @@ class Exchange:
     def _open(self, round: int) -> dict[int, Frame]:
         """Make room for a round, and let go of those that it shows to be over."""
         self._lead = max(self._lead, round)
-        kept = self._frames.items()
-        self._frames = {r: held for r, held in kept if r <= self.round or r >= self._lead - 2}
+        if len(self._frames) >= _ROUNDS_HELD:
+            kept = self._frames.items()
+            self._frames = {r: held for r, held in kept if r <= self.round or r >= self._lead - 2}
         return self._frames.setdefault(round, {})
 
     def _welcome(self, robot: int) -> None:

@@ -1,8 +1,8 @@
-"""A patrol robot's readings, where the simulated world cannot give them whole.
+"""A real patrol robot's readings, from its detections and from where its teammates say they are.
 
     pay-off = Σ_{q in footprint} W(q) / n(q) − f
 
-Here n counts only the robots that are present, and W may come from real detections.
+Here n counts only the robots that are present, and W follows from the detections.
 """
 
 from collections.abc import Iterable, Mapping

@@ -11,12 +11,12 @@ from nashfleet.fleet.exchange import Exchange
 from nashfleet.fleet.gate import Gate
 from nashfleet.fleet.keys import Seal
 from nashfleet.fleet.network import Station
-from nashfleet.fleet.orders import Ledger
+from nashfleet.fleet.orders import FIRST_ROUND, Ledger
 from nashfleet.fleet.player import Player, Setup
 from nashfleet.fleet.results import Report, Status
 from nashfleet.fleet.terms import terms_of
 from nashfleet.fleet.timing import Timing
-from nashfleet.fleet.wire import PREFIX_BYTES, Dropped, Kind, Rounds, prefix
+from nashfleet.fleet.wire import PREFIX_BYTES, Dropped, Frame, Kind, Rounds, prefix
 from nashfleet.games.assignment.game import Assignment
 from nashfleet.games.patrol.game import Patrol
 
@@ -63,8 +63,9 @@ class Member:
         self._farewell = setup.runs * self._rounds + 1
         self._amended_for = self.exchange.missing, self.ledger.mark
         self._asked = False
+        self._founders: dict[int, Frame] = {}  # the first frames of those that started with it
 
-    def receive(self, sign: str, data: bytes, now: float) -> bool:
+    def receive(self, sign: str, data: bytes, now: float) -> None:
         try:
             carrier, kind = self.gate.admit(sign, data, now)
             is_robot = carrier < self._wire.robots
@@ -72,9 +73,10 @@ class Member:
                 header, frames = self._wire.read(data)
                 if header.mark != self.ledger.mark:
                     self.ledger.compare(header.mark)
-                return self.exchange.hear(carrier, header, frames, now)
-            if kind is Kind.ORDERS and self._setup.runs == 1:
-                self.ledger.hear(data[PREFIX_BYTES:])
+                self.exchange.hear(carrier, header, frames, now)
+            elif kind is Kind.ORDERS and self._setup.runs == 1:
+                if self.exchange.round >= FIRST_ROUND:  # or else they will be offered again
+                    self.ledger.hear(data[PREFIX_BYTES:])
             elif kind is Kind.ASK and not is_robot:
                 self._asked = True
                 if (mark := data[PREFIX_BYTES:]) != self.ledger.mark:
@@ -83,8 +85,9 @@ class Member:
                 raise Dropped("malformed")
         except Dropped as dropped:
             self.gate.dropped[dropped.args[0]] += 1
-            return False
-        return self._asked
+
+    def awaited(self) -> int:
+        return self.exchange.awaited()
 
     def poll(self, now: float) -> list[bytes]:
         exchange = self.exchange
@@ -111,11 +114,13 @@ class Member:
     def status(self) -> Status:
         """What this robot knows of the fleet now."""
         strangers = list(self.gate.strangers.items())[:8]
+        frames = self._founders | self.exchange.frames_before(self.exchange.round + 1)
         return Status(
             run=self.player.run,
             runs=self._setup.runs,
             round=self.player.robot.round,
             actions=self.player.actions,
+            lives=[frames[n].life if n in frames else 0 for n in range(self._wire.robots)],
             missing=sorted(self.exchange.absent),
             mark=self.ledger.mark.hex(),
             trip=self.exchange.neighbours.delay.trip,
@@ -127,6 +132,10 @@ class Member:
         exchange, first = self.exchange, self.player.run * self._rounds
         if exchange.round == 0:
             exchange.begin(now)
+        elif round == FIRST_ROUND:
+            self._founders = dict(exchange.frames_before(round))
+            if len(self._founders) == self._wire.robots:
+                self.ledger.founder = self._me, exchange.life
         self._amend()
         if (ended := min(round - 1 - first, self._rounds)) > 0:
             self.player.settle(ended, exchange.frames_before(first + ended + 1), first)

@@ -27,7 +27,7 @@ class Neighbours:
     def hear(self, neighbour: int, header: Header, now: float) -> None:
         """Take in the header of a neighbour's packet."""
         self._latest[neighbour] = header, now
-        if neighbour not in self._in_reach:
+        if neighbour not in self.in_reach:
             self._reach([*self._near, neighbour])  # at once, or others would relay it for nothing
         if header.echo_to == self._me:
             self.delay.measure(neighbour, header.echo, now)
@@ -38,7 +38,7 @@ class Neighbours:
         """Work out who is in reach of whom."""
         recent = now - self.delay.deadline
         self._reach([robot for robot, (_, then) in self._latest.items() if then > recent])
-        self.delay.review(self._in_reach)
+        self.delay.review(self.in_reach)
         hears = {n: int.from_bytes(self._latest[n][0].hears, "little") | 1 << n for n in self._near}
         heard_by_all = functools.reduce(operator.and_, hears.values(), -1)
         unheard = (n for n in range(self._wire.robots) if not heard_by_all >> n & 1)
@@ -62,7 +62,7 @@ class Neighbours:
         return Header(round, stamp(now), echo_to, echoed, mark, self._hears, asked)
 
     def _reach(self, near: list[int]) -> None:
-        self._near, self._in_reach, self._hears = near, set(near), self._wire.bits(near)
+        self._near, self.in_reach, self._hears = near, set(near), self._wire.bits(near)
 
     def _falls_to_us(self, robot: int, hears: dict[int, int]) -> bool:
         """Whether to pass a robot's frames on. Of those that can, the next few after it do."""

@@ -19,6 +19,7 @@ from nashfleet.games.assignment.game import Assignment
 from nashfleet.scenarios.loading import load
 
 _STRAGGLERS = 1.5  # seconds for the other robots to answer, once one has
+_UNCONFIRMED = "no robot has confirmed the change, so it may not have been made"
 
 
 class Operator:
@@ -111,17 +112,24 @@ class Operator:
         where = {} if at is None else amending.chances_at(game, self._scenario.seed, at)
         where |= {} if success is None else amending.chances_by_name(game, success)
 
+        until = time.monotonic() + self._wait
         self._confer()
         if any(status.runs > 1 for status in self._console.statuses.values()):
             raise InputError("this fleet plays many runs; to change tasks, start it with runs = 1")
+        while not self._console.may_order:
+            if time.monotonic() > until:
+                raise InputError("the fleet is still starting; tasks can be changed from round 2")
+            self._confer()
         values = self._values()
         if is_new and values.get(name, 0) > 0:
             raise InputError(f"there is a task {quote(name)} already; change it, or finish it")
         if not is_new and name not in values:
             raise InputError(f"there is no task {quote(name)}; {suggest(name, list(values)[:50])}")
         value = values[name] if value is None else value
-        self._console.ledger.issue(amending.Change(task=name, value=value, **where))
-        self._confer("no robot has confirmed the change, so it may not have been made")
+        order = self._console.order(amending.Change(task=name, value=value, **where))
+        self._confer(_UNCONFIRMED)
+        if order not in self._console.ledger:
+            raise InputError(_UNCONFIRMED)
         return [self._names[robot] for robot in sorted(self._console.in_step)]
 
     def _values(self) -> dict[str, float]:
@@ -139,6 +147,7 @@ class Operator:
         if self._turn is None:
             raise InputError("use an Operator in a `with` block")
         console, until = self._console, time.monotonic() + self._wait
+        self._turn()  # answers to earlier questions may have been waiting
         console.statuses = {}
         while time.monotonic() < until:
             self._turn()

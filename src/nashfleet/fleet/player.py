@@ -23,6 +23,7 @@ from nashfleet.games.assignment.amending import Change, added_tasks, amended
 from nashfleet.games.assignment.game import Assignment
 from nashfleet.games.patrol.game import Patrol
 from nashfleet.links.messages import HEADER_BYTES, Message
+from nashfleet.world.site import Readings
 
 _ROOM = 32  # tasks are made room for so many at a time, since more room takes a new learner
 
@@ -59,17 +60,21 @@ class Player:
         played = self.world.link
         is_perfect = played.same_for_all and not played.delay and not len(game.outages())
         self._is_lossy = self.robot.heard is not None and not is_perfect
-        self._lookout = Lookout(game, index) if isinstance(game, Patrol) else None
+        self._is_patrol = isinstance(game, Patrol)
+        self._lookout = Lookout(game, index) if isinstance(game, Patrol) and setup.body else None
+        sensed = self.robot.sensed
+        self._sensor = None if sensed is None else self.world.sensor(index, sensed)
         self._missing: frozenset[int] = frozenset()
         self._changes: Sequence[Change] = []
         self._inbox: list[Any] = []
-        self._missed = self._note_bytes = self._notes = 0
+        self._note_bytes = self._notes = 0
         frames = scenario.rounds + 1 if setup.records else 0
         size = 50 * frames * (len(self.actions) + game.scene_size) * len(self.actions)
         require_memory(size, "this recording", "record fewer rounds")
         self._history = np.zeros((frames, len(self.actions)), np.int32)
         self._scenes = np.zeros((frames, game.scene_size), np.int32)
-        self._record(0)
+        if setup.records:
+            self._record(0)
 
     def amend(self, missing: frozenset[int], changes: Sequence[Change]) -> None:
         """Go on without these robots, and with these changes to the tasks."""
@@ -79,37 +84,41 @@ class Player:
             self.layout = zlib.crc32("\n".join(added).encode()) & 0xFFFF
             self._move_to(-len(added) % _ROOM)
             self.robot.adopt(self.world.game)
+        elif isinstance(game, Patrol):
+            game.withdraw(self.world.arena, missing)
 
     def settle(self, round: int, frames: Mapping[int, Frame], first: int) -> None:
         """Bring the world to the end of `round`. Frames count rounds from `first` + 1."""
         world, actions, robots = self.world, self.actions, len(self.actions)
         notes: list[bytes | None] = [None] * robots
         inbox = self._inbox = []
-        for sender, sent, action, layout, note, _ in frames.values():
+        for sender, _, sent, action, layout, note, _ in frames.values():
             if sent > first and layout == self.layout:
                 actions[sender] = action
                 inbox.append((sender, sent - first, action, note))
                 if sent - first == round:
                     notes[sender] = note
-        for robot in self._missing if self._lookout is None else ():
-            actions[robot] = IDLE
-        arrived = [note for note in notes if note is not None]
-        self._missed += (round - world.round) * robots - len(arrived)
-        self._notes += len(arrived)
-        self._note_bytes += sum(map(len, arrived))
+                    self._note_bytes += len(note)
+        for robot in self._missing:
+            actions[robot] = world.joint_action.item(robot) if self._is_patrol else IDLE
+        self._notes += robots - notes.count(None)
         since = world.round + 1
         world.carry_out(actions, notes, round)
-        self._record(since)
+        if since < len(self._history):
+            self._record(since)
 
     def decide(self) -> Message:
         """The learner's next step."""
         world, robot = self.world, self.robot
         inbox = world.inbox(self.index) if self._is_lossy else self._inbox
         robot.round = world.round
-        if self._lookout is None:
-            message = robot.step(inbox)
+        if self._is_patrol:
+            goal = self.actions[self.index]
+            reached, payoff, sensed = self._sense(goal)
+            moved = None if reached == goal else reached
+            message = robot.step(inbox, payoff=payoff, sensed=sensed, reached=moved)
         else:
-            message = robot.step(inbox, **self._sense(self._lookout))
+            message = robot.step(inbox)
         self.actions[self.index] = message.action
         return message
 
@@ -123,7 +132,7 @@ class Player:
         scores[-1] = HEADER_BYTES + self._note_bytes / max(self._notes, 1)
         return Report(
             run=self.run,
-            missed=self._missed,
+            missed=world.round * len(self.actions) - self._notes,
             missing=sorted(self._missing),
             changes=list(self._changes),
             scores=scores.tolist(),
@@ -132,19 +141,16 @@ class Player:
             scenes=self._scenes.tolist(),
         )
 
-    def _sense(self, lookout: Lookout) -> dict[str, Any]:
-        world, goal = self.world, self.actions[self.index]
-        states: list[int] = world.joint_action.tolist()
-        reached = states[self.index]
-        if self._body is not None:
-            reached, states = self._body.sense(lookout, goal), self.actions
-        elif self._missing or self.robot.senses:
-            world.sense(self.index, lookout.readings)
-        payoff = world.payoff(self.index)
-        if self._body is not None or self._missing:
-            payoff = lookout.share({r: s for r, s in enumerate(states) if r not in self._missing})
-        moved = None if reached == goal else reached
-        return {"payoff": payoff, "sensed": lookout.readings, "reached": moved}
+    def _sense(self, goal: int) -> tuple[int, float, Readings | None]:
+        """The state that the robot has reached, its pay-off there, and its readings."""
+        if self._body and self._lookout:
+            reached = self._body.sense(self._lookout, goal)
+            present = {r: state for r, state in enumerate(self.actions) if r not in self._missing}
+            return reached, self._lookout.share(present), self._lookout.readings
+        if self._sensor:
+            self._sensor()
+        world = self.world
+        return world.joint_action.item(self.index), world.payoff(self.index), self.robot.sensed
 
     def _move_to(self, spare: int) -> None:
         """Carry the world over into the game as it is now."""
@@ -158,8 +164,8 @@ class Player:
         now.unfold(old.arena, old.round + 1)
 
     def _record(self, since: int) -> None:
-        if since < len(self._history):  # to the end, for a run may stop at any round
-            stop = len(self._history) if self.world.over else self.world.round + 1
-            self._history[since:stop] = self.world.joint_action
-            self.world.arena.scene(self._scenes[since])
-            self._scenes[since:stop] = self._scenes[since]
+        # To the end if the run is over, for it may stop at any round.
+        stop = len(self._history) if self.world.over else self.world.round + 1
+        self._history[since:stop] = self.world.joint_action
+        self.world.arena.scene(self._scenes[since])
+        self._scenes[since:stop] = self._scenes[since]

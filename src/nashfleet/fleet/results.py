@@ -40,6 +40,7 @@ class Status(BaseModel):
     runs: int
     round: Annotated[int, Field(ge=0, le=MAX_ROUNDS)]
     actions: list[Annotated[int, Field(ge=-(2**31), lt=2**31)]]
+    lives: list[Annotated[int, Field(ge=0, lt=2**32)]]  # of each robot, or 0 if it is not known
     missing: list[int]
     mark: Annotated[str, Field(pattern="^[0-9a-f]{12}$")]  # of its orders
     trip: float  # seconds to its slowest neighbour and back

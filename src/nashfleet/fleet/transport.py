@@ -6,10 +6,13 @@ certificate. Without keys, a link is TCP on loopback. Nothing is scouted for or 
 """
 
 import contextlib
+import ctypes
 import json
+import queue
 import re
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
@@ -25,12 +28,17 @@ _LARGEST_MESSAGE = 2**18  # Zenoh puts no longer one together
 # So a caller must outlast QUIC's own time-out, or on a lossy network the queue never clears.
 _HANDSHAKE_MS = 60_000
 
+_thread = threading.local()
+
 
 class Party(Protocol):
     """A robot or the operator, without I/O."""
 
-    def receive(self, sign: str, data: bytes, now: float) -> bool:
-        """Take in a packet. Return whether `poll` has something to do."""
+    def receive(self, sign: str, data: bytes, now: float) -> None:
+        """Take in a packet that came at `now`."""
+
+    def awaited(self) -> int:
+        """How many packets to collect before the next poll; at least one."""
 
     def poll(self, now: float) -> list[bytes]:
         """Do what is due, and return the packets to send."""
@@ -41,28 +49,60 @@ class Party(Protocol):
 
 @contextlib.contextmanager
 def connected(party: Party, station: Station) -> Iterator[Callable[[], None]]:
-    """Put a party on the network. The function given waits until something is due, and does it."""
-    busy, asleep = threading.Lock(), threading.Lock()
-    wake_at = 0.0
+    """Put a party on the network. The function given waits until something is due, and does it.
+
+    Packets are handed over a round's worth at a time: taken one by one, between the turns of other
+    processes, each costs several times as much.
+    """
+    busy = threading.Lock()
+    bell: queue.SimpleQueue[None] = queue.SimpleQueue()
+    held: deque[tuple[Any, bytes, float]] = deque()
+    most_held = 2 * len(station.signs)
+    wake_at, awaited = 0.0, 1
 
     def receive(sample: Any) -> None:
-        # This runs in Zenoh's own thread, so there is no queue for a flood to fill.
-        sign, data = str(sample.key_expr)[len(_ROOT) :], sample.payload.to_bytes()
-        with busy:
-            if party.receive(sign, data, time.monotonic()) and asleep.locked():
-                asleep.release()
+        nonlocal awaited
+        held.append((sample.key_expr, sample.payload.to_bytes(), time.monotonic()))
+        if (count := len(held)) >= awaited:
+            keep_thread_state()
+            if count > most_held:  # in Zenoh's own thread, so there is no queue for a flood to fill
+                with busy:
+                    hand_over()
+                    awaited = 0  # they may have been all that was lacking
+            if bell.empty():
+                bell.put(None)
+
+    def hand_over() -> None:
+        for _ in range(len(held)):
+            key, data, then = held.popleft()
+            party.receive(str(key).removeprefix(_ROOT), data, then)
 
     def turn() -> None:
-        nonlocal wake_at
-        asleep.acquire(timeout=max(wake_at - time.monotonic(), 0))
+        nonlocal wake_at, awaited
+        while len(held) < awaited and (left := wake_at - time.monotonic()) > 0:
+            try:
+                bell.get(timeout=left)
+            except queue.Empty:
+                break
         with busy:
+            hand_over()
             packets = party.poll(time.monotonic())
-            wake_at = party.wake_at()
+            wake_at, awaited = party.wake_at(), party.awaited()
         for packet in packets:
             send(packet)
 
     with opened(station, receive) as send:
         yield turn
+
+
+def keep_thread_state() -> None:
+    """Make Python remember the calling thread, one of Zenoh's, from one packet to the next.
+
+    Otherwise it sets the thread up anew for each, mapping and unmapping memory for its stack,
+    which is a third of what a packet costs. A hold that is never released prevents that.
+    """
+    if not hasattr(_thread, "hold"):
+        _thread.hold = ctypes.pythonapi.PyGILState_Ensure()
 
 
 @contextlib.contextmanager

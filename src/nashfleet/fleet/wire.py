@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-MAGIC, VERSION = b"NF", 1
+MAGIC, VERSION = b"NF", 2
 MAX_PACKET_BYTES = 32_768
 DATAGRAM_BYTES = 1100
 """What fits in one QUIC datagram. A longer packet is lost if any of its pieces is."""
@@ -17,7 +17,7 @@ DATAGRAM_BYTES = 1100
 NOBODY = 0xFFFF
 
 _PREFIX = struct.Struct("<2sBB8s")  # magic, version, kind, the digest of the terms
-_FRAME = struct.Struct("<HIiHH")  # sender, round, action, layout, the note's size
+_FRAME = struct.Struct("<HIIiHH")  # sender, life, round, action, layout, the note's size
 _SIZE = struct.Struct("<H")
 PREFIX_BYTES = _PREFIX.size
 MARK_BYTES = 6
@@ -39,6 +39,7 @@ class Frame(NamedTuple):
     """One robot's message of one round, which others may pass on."""
 
     sender: int
+    life: int  # drawn when its process started; never 0
     round: int
     action: int
     layout: int  # which tasks have been added, and so what the action's number means
@@ -70,9 +71,11 @@ def read_prefix(data: bytes) -> tuple[int, int, bytes]:
     return _PREFIX.unpack_from(data)[1:]
 
 
-def unsigned_frame(sender: int, round: int, action: int, layout: int, note: bytes) -> bytes:
+def unsigned_frame(
+    sender: int, life: int, round: int, action: int, layout: int, note: bytes
+) -> bytes:
     """The part of a frame that its sender signs."""
-    return _FRAME.pack(sender, round, action, layout, len(note)) + note
+    return _FRAME.pack(sender, life, round, action, layout, len(note)) + note
 
 
 class Rounds:
@@ -110,12 +113,13 @@ class Rounds:
             # This runs for every teammate in every round, and `Header(...)` takes twice as long.
             header = tuple.__new__(Header, self._header.unpack_from(data, PREFIX_BYTES))
             while at < size:
-                sender, round, action, layout, length = _FRAME.unpack_from(data, at)
+                sender, life, round, action, layout, length = _FRAME.unpack_from(data, at)
                 first = at + _FRAME.size
                 end = first + length + self._signature_bytes
                 if end > size or sender >= self.robots or length > self._note_bytes:
                     raise Dropped("malformed")
-                fields = sender, round, action, layout, data[first : first + length], data[at:end]
+                note = data[first : first + length]
+                fields = sender, life, round, action, layout, note, data[at:end]
                 frames.append(tuple.__new__(Frame, fields))
                 at = end
         except struct.error:

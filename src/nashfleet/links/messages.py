@@ -1,14 +1,14 @@
 """A robot's message, as a value and as bytes."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from nashfleet.core.arrays import blank
+from nashfleet.core.arrays import allocate, blank
 from nashfleet.core.errors import InputError
-from nashfleet.core.protocol import Mail
+from nashfleet.core.protocol import IDLE, Mail
 
 _HEADER = struct.Struct("<HIi")  # sender, round, action
 HEADER_BYTES = _HEADER.size
@@ -41,12 +41,32 @@ def mail_layout(robots: int, note_bytes: int) -> Mail:
     return Mail(numbers, numbers, numbers, blank(robots, note_bytes, dtype=np.uint8))
 
 
-def fill(mail: Mail, messages: Iterable[Message]) -> None:
-    """Make `mail` hold these messages alone, each in its sender's row."""
-    mail.sent.fill(0)
-    # Memory views take single numbers and bytes several times faster than arrays do.
-    rounds, actions, sizes = mail.sent.data, mail.actions.data, mail.sizes.data
-    notes, width = mail.notes.reshape(-1).data, mail.notes.shape[1]
-    for sender, round, action, note in messages:
-        rounds[sender], actions[sender], sizes[sender] = round, action, len(note)
-        notes[sender * width : sender * width + len(note)] = note
+class Inbox:
+    """One robot's `mail`, filled from plain Python. `choices` is each robot's number of actions."""
+
+    def __init__(self, receiver: int, choices: Sequence[int], note_bytes: int) -> None:
+        self.mail = mail = allocate(mail_layout(len(choices), note_bytes))
+        self._receiver, self._choices, self._width = receiver, choices, note_bytes
+        self._newest = [0] * len(choices)
+        # Memory views take single numbers and bytes several times faster than arrays do.
+        self._views = mail.sent.data, mail.actions.data, mail.sizes.data, mail.notes.ravel().data
+        self._none = np.zeros_like(mail.sent).data
+
+    def fill(self, messages: Iterable[Message]) -> int:
+        """Hold only what is new from each teammate. Return how many cannot be the team's."""
+        newest, choices, width, ignored = self._newest, self._choices, self._width, 0
+        rounds, actions, sizes, notes = self._views
+        rounds[:] = self._none
+        for sender, round, action, note in messages:
+            if not (
+                0 <= sender < len(newest)
+                and 0 < round < 2**31
+                and IDLE <= action < choices[sender]
+                and (size := len(note)) <= width
+            ):
+                ignored += 1
+            elif round > newest[sender] and sender != self._receiver:
+                rounds[sender] = newest[sender] = round
+                actions[sender], sizes[sender] = action, size
+                notes[sender * width : sender * width + size] = note
+        return ignored

@@ -16,6 +16,7 @@ import numpy as np
 
 from nashfleet.core.arrays import Actions, Bools, Floats
 from nashfleet.core.jit import kernel, widen
+from nashfleet.core.protocol import IDLE
 from nashfleet.core.random import Random
 from nashfleet.games.patrol.state import RECENT, TICK, Instance, State
 from nashfleet.games.patrol.tally import count_round, detect, restart, summarise
@@ -116,7 +117,7 @@ class Watch(NamedTuple):
                 tally["moved"] = tally["clock"]
                 tally["interest"] = self.field.total(grid, state.threat)
         for robot in range(len(states)):
-            trail[robot] = states[robot]
+            trail[robot] = IDLE if state.robots[robot]["absent"] else states[robot]
         shed = self.look(states)
         earned, potential = self.share_out()
         if self.noise > 0:
@@ -131,6 +132,8 @@ class Watch(NamedTuple):
             here, setting = self.site.split(widen(states[robot]))
             own, lens = state.robots[robot], self.site.lens(robot, setting)
             own["cell"], own["lens"] = here, lens
+            if own["absent"]:
+                continue
             if state.refreshed[np.uint64(here)] != moved + lens:
                 state.refreshed[np.uint64(here)] = moved + lens
                 self.refresh(here, lens)
@@ -156,6 +159,8 @@ class Watch(NamedTuple):
         sight, earned, potential = self.site.sight, 0.0, 0.0
         for robot in range(len(self.costs)):
             own = self.state.robots[robot]
+            if own["absent"]:
+                continue
             here, payoff, own_potential = own["cell"], -self.costs[robot], -self.costs[robot]
             for entry in sight.entries(here, own["lens"]):
                 cell = self.state.cells[sight.cell(here, entry)]
@@ -171,6 +176,8 @@ class Watch(NamedTuple):
         sight = self.site.sight
         for robot in range(len(self.costs)):
             own = self.state.robots[robot]
+            if own["absent"]:
+                continue
             for entry in sight.entries(own["cell"], own["lens"]):
                 index = sight.cell(own["cell"], entry)
                 share = self.share[self.state.cells[index]["mark"] & (TICK - 1)]

@@ -1,6 +1,6 @@
 """The patrol game as users state it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -169,6 +169,10 @@ class Patrol(OnMap, Game):
 
     def arena(self) -> Watch:
         return self._stage.watch._replace(state=allocate(self._stage.watch.state))
+
+    def withdraw(self, arena: Any, robots: Collection[int]) -> None:
+        """From an arena's next round on, these robots alone see, earn and cost nothing."""
+        arena.state.robots["absent"] = [robot in robots for robot in range(len(self.robot_names))]
 
     def decode(self, actions: NDArray[Any]) -> NDArray[Any]:
         return self._stage.cells(actions)

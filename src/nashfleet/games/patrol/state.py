@@ -38,7 +38,14 @@ _TALLY = np.dtype(
     ]
 )
 _CELL = np.dtype([("mark", np.int64), ("interest", np.float64)])
-_ROBOT = np.dtype([("cell", np.int64), ("lens", np.int64), ("payoff", np.float64)])
+_ROBOT = np.dtype(
+    [
+        ("cell", np.int64),
+        ("lens", np.int64),
+        ("payoff", np.float64),
+        ("absent", np.int64),  # whether it has dropped out of a fleet, and so sees nothing
+    ]
+)
 
 
 class Instance(NamedTuple):
@@ -51,7 +58,7 @@ class State(NamedTuple):
     cells: NDArray[np.void]  # [cell]
     refreshed: Ints  # [cell]: `moved` plus the lens, when the cells in view from it last took W
     robots: NDArray[np.void]  # [robot]
-    trail: Actions  # [round % RECENT, robot]
+    trail: Actions  # [round % RECENT, robot]: its state, or IDLE if it was absent
     threat: Threat
     fleet: Fleet | None
 

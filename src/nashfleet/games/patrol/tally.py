@@ -4,6 +4,7 @@ import math
 
 from nashfleet.core.arrays import Floats
 from nashfleet.core.jit import jitable, widen
+from nashfleet.core.protocol import IDLE
 from nashfleet.games.patrol.state import RECENT, TICK, State
 from nashfleet.world.intruders import NOWHERE
 from nashfleet.world.site import Site
@@ -69,7 +70,10 @@ def _covered(site: Site, state: State, round: int) -> float:
     for recent in range(max(round - RECENT, 0) + 1, round + 1):
         clock = state.tally[0]["origin"] + recent * TICK
         for robot in range(len(state.robots)):
-            here, setting = site.split(widen(state.trail[recent % RECENT, robot]))
+            was = widen(state.trail[recent % RECENT, robot])
+            if was == IDLE:
+                continue
+            here, setting = site.split(was)
             for entry in site.sight.entries(here, site.lens(robot, setting)):
                 watchers = state.cells[site.sight.cell(here, entry)]["mark"] - clock
                 total += 1 / watchers if watchers < TICK else 0.0
