@@ -76,17 +76,18 @@ def _bare(way, size, rounds):
 def fleet_rounds(rounds=1000, repeats=2):
     for game in _GAMES:
         with _scenario(game, 10, rounds) as path:
-            size, ours, bare = _in_memory(path, 100)[1], [], []
+            size, ours, bare, tuned = _in_memory(path, 100)[1], [], [], []
             for _ in range(repeats):
                 result = nf.run_fleet(path, patience=60)
                 assert result.missed == 0
                 ours.append(result.seconds / rounds)
                 bare.append(_bare("zenoh", size, rounds))
-        shown = [" ".join(f"{1e3 * time:.1f}" for time in times) for times in (ours, bare)]
-        detail = f"{size} bytes; {shown[0]} ms against {shown[1]}"
-        yield Figure(
-            f"ten robots, {game}: round ÷ bare Zenoh", min(ours) / min(bare), "≤ 1.5", detail
-        )
+                tuned.append(_bare("tuned", size, rounds))
+        for name, theirs, target in (("bare", bare, "≤ 1.5"), ("tuned bare", tuned, "")):
+            shown = [" ".join(f"{1e3 * time:.1f}" for time in times) for times in (ours, theirs)]
+            what = f"ten robots, {game}: round ÷ {name} Zenoh"
+            detail = f"{size} bytes; {shown[0]} ms against {shown[1]}"
+            yield Figure(what, min(ours) / min(theirs), target, detail)
         if ROS_PYTHON.exists():  # `faults/run` makes it
             ros = min(_bare("rclpy", size, rounds // 5) for _ in range(repeats))
             what = f"ten robots, {game}: bare rclpy ÷ round"

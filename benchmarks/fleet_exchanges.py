@@ -1,7 +1,7 @@
 """One of the processes of a bare exchange: each round, it sends some bytes and waits for all.
 
-`python -m benchmarks.fleet_exchanges zenoh|rclpy INDEX ROBOTS BYTES ROUNDS PORT` prints the seconds
-from its first round to its last.
+`python -m benchmarks.fleet_exchanges zenoh|tuned|rclpy INDEX ROBOTS BYTES ROUNDS PORT` prints the
+seconds from its first round to its last.
 """
 
 import array
@@ -15,7 +15,7 @@ _TAG = struct.Struct("<HI")  # sender, round
 
 
 def over_zenoh(take, play, station):
-    """The fleet's own Zenoh settings, and the least that we could find to do for each sample."""
+    """The fleet's own Zenoh settings, and the least that a callback can do for each sample."""
     from nashfleet.fleet.transport import opened
 
     asleep = threading.Lock()
@@ -26,6 +26,18 @@ def over_zenoh(take, play, station):
 
     with opened(station, receive) as send:
         play(send, lambda: asleep.acquire(timeout=0.25))
+
+
+def over_tuned_zenoh(take, play, station):
+    """The same, with Zenoh's threads kept in Python as a robot keeps them."""
+    from nashfleet.fleet.transport import keep_thread_state
+
+    def kept(data):
+        if is_done := take(data):
+            keep_thread_state()
+        return is_done
+
+    over_zenoh(kept, play, station)
 
 
 def over_rclpy(take, play, station):
@@ -75,7 +87,7 @@ def main(way, index, robots, size, rounds, port):
         os._exit(0)
 
     station = Network(port).station([f"r{n}" for n in range(robots)], index)
-    {"zenoh": over_zenoh, "rclpy": over_rclpy}[way](take, play, station)
+    {"zenoh": over_zenoh, "tuned": over_tuned_zenoh, "rclpy": over_rclpy}[way](take, play, station)
 
 
 if __name__ == "__main__":

@@ -40,13 +40,17 @@ def launch(tmp_path, monkeypatch):
     with contextlib.ExitStack() as stack:
         host = Host(stack)
 
-        def launch(**arguments):
+        def launch(vehicle_frame=None, **arguments):
             given = {"scenario": "s.toml", "stand_in": "true", "pace": "0.1", **arguments}
             with Path("seen").open("w") as out:
                 watcher = Path(__file__).with_name("ros_watcher.py")
                 names = nf.load("s.toml").game.robot_names
                 host.start(ROS_PYTHON, watcher, *names, stdout=out)
-            return [host.start(ROS_PYTHON, *line[1:]) for line in commands(given)]
+            lines = commands(given)
+            if vehicle_frame:
+                lines[-1] += ["-p", f"frame:={vehicle_frame}"]
+            log = stack.enter_context(Path("log").open("w"))
+            return [host.start(ROS_PYTHON, *line[1:], stderr=log) for line in lines]
 
         yield launch
 
@@ -107,11 +111,29 @@ def test_each_other_vehicle_model_reaches_the_intruder(launch, vehicle):
     eventually(lambda: (distances(nodes, "ada", INTRUDER) < 2).any())
 
 
-def test_an_assignment_sends_each_vehicle_to_its_task(launch):
+def write_yard():
     Path("robots.csv").write_text("name,x,y\nada,0,0\nbo,10,0")
     Path("tasks.csv").write_text("name,value,x,y\neast,5,9,3\nwest,5,1,3")
     game = 'kind = "assignment"\nrobots = "robots.csv"\ntasks = "tasks.csv"'
     Path("s.toml").write_text(f"[game]\n{game}")
+
+
+def test_an_assignment_sends_each_vehicle_to_its_task(launch):
+    write_yard()
     nodes = launch()
     for name, task in (("ada", (1, 3)), ("bo", (9, 3))):
         eventually(lambda name=name, task=task: (distances(nodes, name, task) < 1e-6).any())
+
+
+def test_odometry_in_another_frame_is_not_taken_for_a_position(launch):
+    write_yard()
+    nodes = launch(vehicle_frame="odom", robots="ada", gather="0.1")
+    eventually(lambda: Path("log").read_text().count("those in 'odom' cannot be used") > 1)
+    assert seen(nodes)["ada/odom"] and not seen(nodes)["ada/goal_pose"]
+
+
+def test_detections_in_another_frame_end_the_node(launch):
+    write_hall("ideal", 1)
+    node, _ = launch(vehicle_frame="camera")
+    assert node.wait(300) == 2
+    assert "detections: expected the frame 'map', found 'camera'" in Path("log").read_text()

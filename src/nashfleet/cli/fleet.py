@@ -16,7 +16,6 @@ from nashfleet.cli.options import Changes, Effort, Json, Record, ScenarioFile, p
 from nashfleet.cli.reporting import Replays, save_reports
 from nashfleet.cli.summary import summarise
 from nashfleet.cli.terminal import show, watching
-from nashfleet.core.errors import InputError
 from nashfleet.fleet import PORT
 
 
@@ -84,11 +83,18 @@ def fleet(
 ) -> None:
     """Run a scenario with a process per robot, on this machine."""
     from nashfleet.engine.result import require_effort
+    from nashfleet.engine.scenario import Scenario
     from nashfleet.fleet.launcher import run_fleet
     from nashfleet.fleet.ros.export import export_mcap, require_exportable
     from nashfleet.formats.recordings import require_recordable
     from nashfleet.report.telling import needs_recording
-    from nashfleet.scenarios.loading import load
+
+    def records(loaded: Scenario) -> bool:
+        if mcap:
+            require_exportable(loaded.game, mcap)
+        return needs_recording(loaded, reports or ()) or bool(
+            record or mcap or (forever and reports)
+        )
 
     def on_start(chosen: int) -> None:
         ask = ["nashfleet", "status", str(scenario), *(f"--set={text}" for text in changes or ())]
@@ -98,12 +104,6 @@ def fleet(
     require_effort(effort)
     if record:
         require_recordable(record)
-    loaded = load(scenario, parse_changes(changes))
-    if mcap:
-        require_exportable(loaded.game, mcap)
-    recorded = bool(record or mcap) or needs_recording(loaded, reports or ())
-    if forever and (recorded or reports):
-        raise InputError("--forever has no end, so it leaves no recording and no report")
     with watching(), _live() as watch:
         result = run_fleet(
             scenario,
@@ -113,7 +113,7 @@ def fleet(
             pace=pace,
             patience=patience,
             forever=forever,
-            record=recorded,
+            record=records,
             on_start=on_start,
             watch=watch,
         )

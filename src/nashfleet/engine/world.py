@@ -63,8 +63,8 @@ class World:
             self.sensor(robot, sensed)()
         return sensed
 
-    def sensor(self, robot: int, sensed: Any) -> Callable[[], None]:
-        """A function that writes the same into these arrays, whenever it is called."""
+    def sensor(self, robot: int, sensed: Any) -> Callable[[], float]:
+        """A function that writes the same into these arrays, and returns the robot's pay-off."""
         fixed = self.arena, self.instance, int(robot), sensed
         return functools.partial(self._entry(_sense, fixed, fingerprint(sensed)), *fixed)
 
@@ -97,7 +97,7 @@ class World:
         An action that the game does not allow is passed over. None for a note sends no message.
         """
         self._notes[round % (self.link.delay + 1)] = round, notes
-        struct.pack_into(self._packing, self._goals, 0, *actions)
+        struct.pack_into(self._packing, self._goals.data, 0, *actions)
         fixed = self.arena, self.instance, self._radio, self._post, _NO_NOTE, self.joint_action
         arguments = *fixed, self._goals, self.round + 1, round + 1
         self.round, self.over = self._entry(_advance, arguments)(*arguments)
@@ -142,8 +142,9 @@ def _advance(
     return stop - 1, False
 
 
-def _sense(arena: Sensing, instance: Any, robot: int, sensed: Any) -> None:
+def _sense(arena: Sensing, instance: Any, robot: int, sensed: Any) -> float:
     arena.sense(instance, robot, sensed)
+    return arena.payoff(robot)
 
 
 def _deliver(

@@ -22,6 +22,7 @@ from typing import Any
 from nashfleet.core.errors import InputError
 from nashfleet.core.extras import from_extra
 from nashfleet.core.limits import require_memory
+from nashfleet.engine.scenario import Scenario
 from nashfleet.fleet import PORT
 from nashfleet.fleet.member import Member, require_playable
 from nashfleet.fleet.network import MAX_FLEET, Network
@@ -47,20 +48,22 @@ def run_fleet(
     pace: float | None = None,
     patience: float | None = None,
     forever: bool = False,
-    record: bool = False,
+    record: bool | Callable[[Scenario], bool] = False,
     on_start: Callable[[int], None] | None = None,
     watch: Watcher | None = None,
 ) -> FleetResult:
     """Play every run of a scenario file with a process per robot, its `link` included.
 
-    `on_start` is told the fleet's port. `watch` is given `overview`s a few times a second.
+    `record` may be a function that decides once the scenario is read. `on_start` is told
+    the fleet's port. `watch` is given `overview`s a few times a second.
     """
     with from_extra("fleet"):
         import zenoh  # noqa: F401 - so that it is missed once, and not by every robot
     scenario = load(path, changes)
     names = require_playable(scenario).robot_names
+    record = record(scenario) if callable(record) else record
     if forever and record:
-        raise InputError("a fleet that runs for ever cannot be recorded")
+        raise InputError("a fleet that runs for ever leaves no recording and no report")
     timing = Timing.usual(True, forever, pace, patience, Timing.gather)
     setup = Setup(1 if forever else scenario.runs, forever, simulates_link=True, records=record)
     stations = [Network(port or PORT, None, keys).station(names, n) for n in range(len(names))]

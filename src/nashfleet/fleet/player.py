@@ -147,10 +147,8 @@ class Player:
             reached = self._body.sense(self._lookout, goal)
             present = {r: state for r, state in enumerate(self.actions) if r not in self._missing}
             return reached, self._lookout.share(present), self._lookout.readings
-        if self._sensor:
-            self._sensor()
-        world = self.world
-        return world.joint_action.item(self.index), world.payoff(self.index), self.robot.sensed
+        payoff = self._sensor() if self._sensor else self.world.payoff(self.index)
+        return self.world.joint_action.item(self.index), payoff, self.robot.sensed
 
     def _move_to(self, spare: int) -> None:
         """Carry the world over into the game as it is now."""

@@ -5,7 +5,9 @@ import os
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from nashfleet.core.errors import InputError, quote, suggest
@@ -76,12 +78,13 @@ class Shell:
         publisher = self.node.create_publisher(kind, topic, quality)
         return lambda **fields: publisher.publish(_filled(kind(), fields))
 
-    def is_in_frame(self, message: Any, topic: str) -> bool:
-        """A position in another frame would send the robot astray, so it is left out."""
+    def require_frame(self, message: Any, topic: str) -> None:
+        """The nodes do not read `tf`, and a place in another frame would send a robot astray."""
         if (found := message.header.frame_id) != self.frame:
-            text = f"{topic}: expected the frame {self.frame!r}, found {quote(found)}; ignoring it"
-            self.node.get_logger().warning(text, throttle_duration_sec=60)
-        return bool(found == self.frame)
+            raise InputError(
+                f"{topic}: expected the frame {self.frame!r}, found {quote(found)}; publish it in "
+                "that frame, or set the parameter `frame`"
+            )
 
 
 def _filled(message: Any, fields: ros.Fields) -> Any:
@@ -106,14 +109,27 @@ def serve(name: str, work: Callable[[Shell], None]) -> None:
     logging.basicConfig(format="nashfleet: %(message)s")
     logging.getLogger("nashfleet").setLevel(logging.INFO)
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+
+    def start() -> None:
+        shell = Shell(name)
+        spin = partial(rclpy.spin, shell.node)
+        threading.Thread(target=_to_the_end, args=(spin,), daemon=True).start()
+        work(shell)
+
+    _to_the_end(start)
+
+
+def _to_the_end(job: Callable[[], None]) -> None:
+    """Either thread ends the process: a node whose subscriptions have died must not drive on."""
     status = 0
     try:
-        shell = Shell(name)
-        threading.Thread(target=rclpy.spin, args=(shell.node,), daemon=True).start()
-        work(shell)
+        job()
     except InputError as error:
         print(f"nashfleet: {error}", file=sys.stderr, flush=True)
         status = 2
     except KeyboardInterrupt:
         pass
+    except Exception:
+        traceback.print_exc()
+        status = 1
     os._exit(status)  # the other thread is still inside the middleware

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from nashfleet.core.arrays import Floats
+from nashfleet.core.errors import quote
 from nashfleet.core.protocol import IDLE
 from nashfleet.engine.scenario import Scenario
 from nashfleet.fleet import PORT
@@ -52,10 +53,12 @@ class Pilot:
         self._sent_at = -math.inf
         self._in_view = np.zeros(0, np.int32)
         self._yaw = 0.0
+        self._other_frame: str | None = None
         subscribe = shell.node.create_subscription
         subscribe(Odometry, "odom", self._on_pose, qos_profile_sensor_data)
         subscribe(PoseWithCovarianceStamped, "amcl_pose", self._on_pose, LATCHED)
-        subscribe(PoseArray, "detections", self._on_detections, qos_profile_sensor_data)
+        if isinstance(self._game, Patrol):
+            subscribe(PoseArray, "detections", self._on_detections, qos_profile_sensor_data)
 
     def position(self) -> Floats:
         """Where the vehicle is, as soon as it has said."""
@@ -63,7 +66,9 @@ class Pilot:
             text = (
                 f"waiting for a position in the frame {self._shell.frame!r}, on odom or amcl_pose"
             )
-            self._shell.node.get_logger().info(text, throttle_duration_sec=10)
+            if self._other_frame is not None:
+                text += f"; those in {quote(self._other_frame)} cannot be used, as tf is not read"
+            self._shell.node.get_logger().warning(text, throttle_duration_sec=5)
             time.sleep(0.1)
         return point
 
@@ -108,15 +113,14 @@ class Pilot:
             self._send_goal(header=head, pose=ros.pose(goal, self._yaw))
 
     def _on_pose(self, message: Any) -> None:
-        # Beside a localiser, odometry in a frame of its own is usual, and worth no warning.
-        if self._senses.point is not None and message.header.frame_id != self._shell.frame:
-            return
-        if self._shell.is_in_frame(message, "odom or amcl_pose"):
+        if message.header.frame_id == self._shell.frame:
             self._senses.locate(xyz(message.pose.pose))
+        else:  # beside a localiser, which may be yet to start, odometry has a frame of its own
+            self._other_frame = message.header.frame_id
 
     def _on_detections(self, message: Any) -> None:
-        if self._shell.is_in_frame(message, "detections"):
-            self._senses.detect([xyz(pose) for pose in message.poses], self._now())
+        self._shell.require_frame(message, "detections")
+        self._senses.detect([xyz(pose) for pose in message.poses], self._now())
 
     def _now(self) -> float:
         return float(self._shell.node.get_clock().now().nanoseconds / 1e9)
@@ -149,7 +153,8 @@ def _load_on_published_map(shell: Shell) -> tuple[Scenario, int]:
     grids: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def on_map(grid: Any) -> None:
-        if grids.empty() and shell.is_in_frame(grid, "map"):
+        shell.require_frame(grid, "map")
+        if grids.empty():
             grids.put(grid)
 
     shell.node.create_subscription(OccupancyGrid, "map", on_map, LATCHED)

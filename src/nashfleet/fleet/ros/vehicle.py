@@ -36,7 +36,8 @@ def work(shell: Shell) -> None:
 
     def on_goal(message: Any) -> None:
         nonlocal goal
-        if shell.is_in_frame(message, "goal_pose") and np.isfinite(xyz(message.pose)).all():
+        shell.require_frame(message, "goal_pose")
+        if np.isfinite(xyz(message.pose)).all():
             goal = np.array(xyz(message.pose))
 
     shell.node.create_subscription(PoseStamped, "goal_pose", on_goal, 1)
