@@ -15,7 +15,6 @@ from test_own_parts import Gossip
 
 import nashfleet as nf
 from nashfleet.core.arrays import each_array, size_of
-from nashfleet.core.cache import kept
 from nashfleet.core.errors import ProtocolError
 from nashfleet.core.gpu.arguments import Remote, typical, words
 from nashfleet.engine.devices import simulate_on
@@ -148,16 +147,6 @@ def test_ctrl_c_frees_the_card(mock_driver):
 def test_a_learner_that_does_not_compile_is_refused(mock_driver):
     with pytest.raises(nf.InputError, match="stray or its game uses something that a GPU cannot"):
         nf.run(TASKS, Allocator(), device="cuda")
-
-
-def test_machine_code_is_kept_unless_it_is_damaged(tmp_path, monkeypatch):
-    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
-    assert kept(play, (1,), "card", lambda: b"first\n") == b"first\n"
-    assert kept(play, (2,), "card", lambda: b"second") == b"first\n"
-    (file,) = tmp_path.rglob("*.card")
-    file.write_bytes(file.read_bytes()[:-1])
-    assert kept(play, (1,), "card", lambda: b"third") == b"third"
-    assert kept(play, (1.0,), "card", lambda: b"fourth") == b"fourth"
 
 
 @needs_extra

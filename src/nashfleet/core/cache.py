@@ -1,8 +1,8 @@
 """Compiling an entry point for the parts at hand, and keeping the machine code on disk.
 
-Numba's own cache misses an edit in a callee's file, so the folder is named after the whole of the
-package's source. Each combination of types has files of its own: two first runs at once then
-cannot mix up an index that they share.
+Numba's own cache misses an edit in a callee's file, and loads the whole compiler before it looks.
+Here a folder is named after the whole of the package's source, and holds a file for each
+combination of types and each kind of processor.
 """
 
 import contextlib
@@ -10,7 +10,11 @@ import functools
 import gc
 import hashlib
 import logging
+import pickle
+import shutil
+import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import FunctionType
@@ -19,15 +23,18 @@ from typing import Any
 import numba
 import numpy as np
 import platformdirs
-from numba.core import event
+from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 
-from nashfleet.core.inlining import EntryCompiler
 from nashfleet.core.jit import is_compilable
+from nashfleet.core.pipeline import compile_entry
 from nashfleet.core.threads import in_background
 
 log = logging.getLogger("nashfleet")
 
 _NOTICE = "compiling for this game and learner; later runs start at once"
+_KEPT_FOR = 30 * 24 * 3600  # seconds
 
 _entries: dict[tuple[Any, ...], Callable[..., Any]] = {}
 _lock = threading.Lock()
@@ -43,8 +50,8 @@ def compiled(function: Callable[..., Any], *examples: Any) -> Callable[..., Any]
         return function
     key = (function, fingerprint(examples))
     if key not in _entries:
-        # LLVM does not answer Ctrl-C, but a thread that waits for it does.
-        _entries[key] = in_background(lambda: _build(function, examples))
+        with _lock:
+            _entries[key] = _entries.get(key) or _entry(function, examples)
     return _entries[key]
 
 
@@ -58,18 +65,20 @@ def fingerprint(value: Any) -> Any:
     return type(value)
 
 
-def _build(function: Callable[..., Any], examples: tuple[Any, ...]) -> Callable[..., Any]:
-    signature = tuple(numba.typeof(example) for example in examples)
+def _entry(function: Callable[..., Any], examples: tuple[Any, ...]) -> Callable[..., Any]:
     twin = FunctionType(function.__code__, function.__globals__)
-    twin.__qualname__ = _name(function, examples)
-    options = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-    dispatcher = numba.njit(twin, pipeline_class=EntryCompiler, **options)
-    with _lock, _not_collecting():
-        if _is_ours(examples):
-            _keep_on_disk(dispatcher)
-        with event.install_listener("numba:compile", _Announcer(dispatcher)):
-            entry: Callable[..., Any] = dispatcher.compile(signature)
-    _dispatchers.append(dispatcher)
+    twin.__qualname__ = _name(function, examples)  # all machine code shares one table of symbols
+    context, built = cpu_target.target_context, []
+
+    def build() -> bytes:
+        built.append(compile_entry(twin, tuple(map(numba.typeof, examples))))
+        return pickle.dumps(built[0]._reduce()) if _is_ours(examples) else b""
+
+    machine = context.codegen().magic_tuple(), sys.version, numba.__version__, numba.config.OPT
+    code = kept(function, examples, _digest(repr(machine).encode()), build)
+    with global_compiler_lock:
+        result = built[0] if built else CompileResult._rebuild(context, *pickle.loads(code))
+    entry: Callable[..., Any] = result.entry_point
     return entry
 
 
@@ -85,32 +94,29 @@ def _not_collecting() -> Iterator[None]:
             gc.enable()
 
 
-_dispatchers: list[Any] = []  # an entry point lives only as long as its dispatcher
-
-
 def kept(
     function: Callable[..., Any], examples: tuple[Any, ...], target: str, build: Callable[[], bytes]
 ) -> bytes:
-    """What `build` compiles of `function` for another target, from disk if it was done before."""
-    with _lock:
-        path = _folder() / f"{_name(function, examples)}.{target}"
+    """What `build` compiles of `function` for a target, from disk if it was done before."""
+    path = _folder() / f"{_name(function, examples)}.{target}"
     with contextlib.suppress(OSError):
         digest, _, code = path.read_bytes().partition(b"\n")
         if digest.decode("latin-1") == _digest(code):  # or else it was not written whole
             return code
     log.info(_NOTICE)
-    code = in_background(build)
+    with _not_collecting():
+        code = in_background(build)  # LLVM does not answer Ctrl-C, but a thread that waits does
     if _is_ours(examples):
         with contextlib.suppress(OSError):  # nowhere to write: compile on every start
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(f"{_digest(code)}\n".encode() + code)
+            _clear_out(path.parents[1])
     return code
 
 
 def _name(function: Callable[..., Any], examples: tuple[Any, ...]) -> str:
-    signature = tuple(numba.typeof(example) for example in examples)
-    classes = [f"{cls.__module__}.{cls.__qualname__}" for cls in _classes(examples)]
-    return f"{function.__name__}_{_digest(f'{signature}{classes}'.encode())}"
+    whole = f"{function.__module__}.{function.__qualname__}{fingerprint(examples)}"
+    return f"{function.__name__}_{_digest(whole.encode())}"
 
 
 def _is_ours(examples: tuple[Any, ...]) -> bool:
@@ -126,18 +132,17 @@ def _classes(value: Any) -> Iterator[type]:
             yield from _classes(field)
 
 
-def _keep_on_disk(dispatcher: Any) -> None:
-    chosen = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_folder())
-    dispatcher.py_func.__qualname__ += f"_{source_digest()}"  # in case Numba picks another folder
-    with contextlib.suppress(RuntimeError):  # nowhere to write: compile on every start
-        dispatcher.enable_caching()
-    numba.config.CACHE_DIR = chosen
-
-
 def _folder() -> Path:
     chosen = numba.config.CACHE_DIR
-    return (Path(chosen) if chosen else platformdirs.user_cache_path("nashfleet")) / source_digest()
+    home = Path(chosen, "nashfleet") if chosen else platformdirs.user_cache_path("nashfleet")
+    return home / source_digest()
+
+
+def _clear_out(home: Path) -> None:
+    """Remove the folders of builds that have long compiled nothing, as after an upgrade."""
+    for build in home.glob("[0-9a-f]" * len(source_digest())):
+        if time.time() - build.stat().st_mtime > _KEPT_FOR:
+            shutil.rmtree(build)
 
 
 @functools.cache
@@ -149,17 +154,3 @@ def source_digest() -> str:
 
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
-
-
-class _Announcer(event.Listener):  # type: ignore[misc]
-    """Says so when an entry point is really compiled, and not just loaded."""
-
-    def __init__(self, dispatcher: Any) -> None:
-        self.dispatcher = dispatcher
-
-    def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"] is self.dispatcher:
-            log.info(_NOTICE)
-
-    def on_end(self, ended: Any) -> None:
-        pass
