@@ -7,7 +7,7 @@ equilibrium and they have kept to it for `patience` rounds.
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, StrictBool
 
 from nashfleet.core.arrays import Ints, allocate, blank
 from nashfleet.core.jit import kernel
@@ -43,7 +43,7 @@ class Settles(Game):
     patience: Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)] = 5
     """For how many rounds an equilibrium must hold to count as settled."""
 
-    stop_when_settled: Annotated[bool, Field(strict=True)] = False
+    stop_when_settled: StrictBool = False
     """Whether a run ends as soon as play has settled."""
 
     def rest(self, pace: int = 1) -> Rest:

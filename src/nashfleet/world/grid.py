@@ -69,6 +69,18 @@ def plus(place: Place, other: Place) -> Place:
 
 
 @jitable
+def dot(one: tuple[Any, ...], other: tuple[Any, ...]) -> Any:
+    return one[0] * other[0] + one[1] * other[1] + one[2] * other[2]
+
+
+@jitable
+def apart(place: Place, other: Place) -> int:
+    """The moves between two places in open space."""
+    down, right, deeper = minus(place, other)
+    return max(abs(down), abs(right), abs(deeper))
+
+
+@jitable
 def size_of_set(moves: int) -> int:
     """How many moves a set holds."""
     count = 0

@@ -8,8 +8,8 @@ import math
 from typing import NamedTuple
 
 from nashfleet.formats.dpomdp_model import Model
-from nashfleet.games.decpomdp.responses import PAIRS_PER_NUMBER
 
+PAIRS_PER_NUMBER = 16  # of a budget: products of matrices are that much cheaper
 _WIDTH = 32
 _JOINT_NODES = 4096
 _STEP_NUMBERS = 2**22

@@ -23,7 +23,6 @@ from nashfleet.games.decpomdp.arrays import from_arrays
 from nashfleet.games.decpomdp.execution import sample_returns
 from nashfleet.games.decpomdp.lookahead import Kind, affordable_kind
 from nashfleet.games.decpomdp.occupancy import expected_return
-from nashfleet.games.decpomdp.search import Search
 from nashfleet.games.decpomdp.stages import Stage
 
 MAX_HORIZON = 10_000
@@ -137,6 +136,8 @@ class DecPOMDP(Planned):
         return Stage(np.ones(types), np.zeros(types + self._model.action_counts)).as_game()
 
     def plan(self, solve: Solve, random: Random, progress: Progress) -> JointPolicy:
+        from nashfleet.games.decpomdp.search import Search  # which loads SciPy
+
         def play(stage: Stage, random: Random) -> list[Ints]:
             return stage.play(solve, self.starts, random)
 

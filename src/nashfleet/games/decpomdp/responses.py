@@ -21,10 +21,9 @@ from scipy import sparse
 from nashfleet.core.arrays import Floats, Ints
 from nashfleet.formats.dpomdp_model import Model
 from nashfleet.formats.policies import Graph, Nodes
+from nashfleet.games.decpomdp.budgets import PAIRS_PER_NUMBER
 from nashfleet.games.decpomdp.merging import add_up, alike, cover, edges
 from nashfleet.games.decpomdp.occupancy import joint_indices
-
-PAIRS_PER_NUMBER = 16  # of a budget: products of matrices are that much cheaper
 
 
 class Response(NamedTuple):

@@ -11,7 +11,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from nashfleet.core.arrays import Actions, Floats, Ints
 from nashfleet.core.cache import compiled
@@ -42,6 +41,8 @@ class _Room(NamedTuple):
 
 def make_sets(sizes: Ints, cells: Ints, groups: Ints, group_of: Ints, largest: Ints) -> Sets:
     """From the size of each set, and their cells end to end."""
+    from scipy import sparse  # slow to load, and every command loads this module
+
     held = sparse.csr_matrix((np.ones(len(cells), np.bool_), cells, np.r_[0, sizes.cumsum()]))
     lists = (part for form in (held, held.tocsc()) for part in (form.indptr, form.indices))
     return Sets._make([*(part.astype(np.int32) for part in lists), groups, group_of, largest])
@@ -63,7 +64,7 @@ def cover(sets: Sets, weights: Floats, unlisted: float, trials: int) -> tuple[fl
 
 def prove(sets: Sets, weights: Floats) -> tuple[float, float]:
     """The same by an integer program, where every set is listed. Its search is of limited size."""
-    from scipy import optimize
+    from scipy import optimize, sparse
 
     count, cells, top = sets.groups[-1], len(weights), weights.max()
     holds = sparse.csr_matrix((np.ones(len(sets.holders)), sets.holders, sets.holder_starts))

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from typing import Any, ClassVar, Literal
 
 import numpy as np
+from pydantic import StrictBool
 
 from nashfleet.core.errors import SettingError
 from nashfleet.formats.tables import numbered
@@ -22,7 +23,7 @@ class Typed(Tabular):
     types_are: Literal["drawn", "fixed"] = "drawn"
     """Whether types are "drawn" anew each round, or "fixed" for the run and inferred from play."""
 
-    strategic_form: writing.Switch = False
+    strategic_form: StrictBool = False
     """Whether to play the plain game in which an action says what to do as each type."""
 
     @abstractmethod

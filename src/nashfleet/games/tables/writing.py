@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BeforeValidator, Field, PlainValidator
+from pydantic import BeforeValidator, PlainValidator
 
 from nashfleet.core.arrays import Floats
 from nashfleet.core.errors import SettingError, quote
@@ -82,7 +82,6 @@ NameList = Annotated[Any, PlainValidator(_names)]
 ActionNames = Annotated[Any, PlainValidator(_action_names)]
 Share = Annotated[Chance, BeforeValidator(_fraction)]
 Pays = Literal["each", "shared", "zero-sum"]
-Switch = Annotated[bool, Field(strict=True)]
 
 
 def for_each_player(

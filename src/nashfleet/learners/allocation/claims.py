@@ -16,8 +16,8 @@ from nashfleet.core.jit import jitable, kernel, widen
 from nashfleet.core.limits import MAX_NOTE_BYTES, MAX_ROUNDS
 from nashfleet.core.parts import Whole
 from nashfleet.core.protocol import IDLE, Learner, Mail, Turn
-from nashfleet.learners.allocation.bits import get, put
 from nashfleet.learners.allocation.private import Allocator, Private
+from nashfleet.learners.bits import get, put
 from nashfleet.world.crews import Terms
 
 _CLAIM_BITS, _WISH_BITS = 104, 112

@@ -19,9 +19,10 @@ from nashfleet.core.limits import MAX_ROUNDS
 from nashfleet.core.parts import Whole
 from nashfleet.core.protocol import Mail, Turn
 from nashfleet.core.random import Random
+from nashfleet.learners.bits import get_word, put_word
 from nashfleet.learners.patrol.nearby import Nearby, head_for
 from nashfleet.learners.patrol.recall import NEVER, Recall, recall_layout
-from nashfleet.world.grid import Grid, Place, minus, move_count
+from nashfleet.world.grid import Grid, apart, dot, minus, move_count
 from nashfleet.world.motion import keep, point_in
 from nashfleet.world.search import FAR, Search, beside, flood, moves_away, search_layout, spot_of
 from nashfleet.world.site import Readings, Site
@@ -74,14 +75,14 @@ class Centring(NamedTuple):
     def listen(self, heard: Heard, view: Site, inbox: Mail) -> None:
         for robot in range(len(heard.rounds)):
             if inbox.sent[robot] > 0 and inbox.sizes[robot] == _NOTE_BYTES:
-                state, level = _read(inbox.notes[robot], 0), _read(inbox.notes[robot], 4)
-                if view.allows(robot, state) and level < 1500 * _OCTAVE:
+                state, level = get_word(inbox.notes[robot], 0), get_word(inbox.notes[robot], 1)
+                if view.allows(robot, state) and 0 <= level < 1500 * _OCTAVE:
                     heard.rounds[robot], heard.states[robot] = inbox.sent[robot], state
                     heard.means[robot] = math.pow(2.0, level / _OCTAVE + math.log2(_TINY))
 
     def speak(self, memory: Memory, heard: Heard, view: Site, turn: Turn, note: Bytes) -> int:
-        _write(note, 0, widen(memory.report[0]))
-        _write(note, 4, widen((math.log2(memory.report[1]) - math.log2(_TINY)) * _OCTAVE))
+        put_word(note, 0, widen(memory.report[0]))
+        put_word(note, 1, widen((math.log2(memory.report[1]) - math.log2(_TINY)) * _OCTAVE))
         return _NOTE_BYTES
 
     def begin(self, memory: Memory, view: Site, turn: Turn) -> None:
@@ -124,14 +125,13 @@ class Centring(NamedTuple):
             round, state = widen(heard.rounds[robot]), widen(heard.states[robot])
             if robot == turn.robot or turn.round - round > self.lasts:
                 continue
-            away = minus(grid.place(site.split(state)[0]), here)
-            if max(abs(away[0]), abs(away[1]), abs(away[2])) <= 2 * self.depth and rivals < len(
-                memory.rivals
-            ):
+            there = grid.place(site.split(state)[0])
+            if apart(there, here) <= 2 * self.depth and rivals < len(memory.rivals):
+                away = minus(there, here)
                 # Dated a round back, a report never replaces the robot's own exact reading.
                 memory.recall.learn_view(site, robot, state, round - 1, heard.means[robot])
                 keep(memory.rivals[rivals], away)
-                memory.rivals[rivals, 3] = _dot(away, away) - (robot < turn.robot)  # breaks ties
+                memory.rivals[rivals, 3] = dot(away, away) - (robot < turn.robot)  # breaks ties
                 rivals += 1
         return rivals
 
@@ -144,7 +144,7 @@ def _centre(memory: Memory, grid: Grid, rivals: int) -> tuple[float, float, floa
     for entry in range(search.reached[0]):
         away, rival = minus(grid.place(widen(search.queue[entry, 0])), here), 0
         while rival < rivals and (
-            2 * _dot(away, point_in(memory.rivals[rival])) <= memory.rivals[rival, 3]
+            2 * dot(away, point_in(memory.rivals[rival])) <= memory.rivals[rival, 3]
         ):
             rival += 1
         if rival == rivals:
@@ -172,25 +172,6 @@ def _nearest(grid: Grid, search: Search, centre: tuple[float, float, float], ran
         if square < least:
             best, least = widen(search.queue[entry, 0]), square
     return best
-
-
-@jitable
-def _dot(one: Place, other: Place) -> int:
-    return one[0] * other[0] + one[1] * other[1] + one[2] * other[2]
-
-
-@jitable
-def _write(note: Bytes, start: int, number: int) -> None:
-    for byte in range(4):
-        note[start + byte] = number >> 8 * byte & 255
-
-
-@jitable
-def _read(note: Bytes, start: int) -> int:
-    number = 0
-    for byte in range(4):
-        number |= widen(note[start + byte]) << 8 * byte
-    return number
 
 
 class Lloyd(Nearby):

@@ -27,11 +27,15 @@ def anneal(
     movable: Bools,
     usable: Bools,
     heat: float,
+    budget: int,
     random: Random,
 ) -> int:
-    """Metropolis steps as the `heat` falls to 0: a robot joins a task, or ousts a member of it."""
+    """Metropolis steps as the `heat` falls to 0: a robot joins a task, or ousts a member of it.
+
+    It cools faster if the `budget` is too small for the usual number of steps.
+    """
     robots, slots = offered.tasks.shape
-    steps, work = min(_SHORTEST + robots, _LONGEST) * robots, 0
+    steps, work = min(min(_SHORTEST + robots, _LONGEST) * robots, budget // 8), 0
     for step in range(steps):
         # One draw makes all of a step's choices. A product of two favours the newer offers.
         bits, robot = widen(random.uniform(step) * 2.0**53), step % robots

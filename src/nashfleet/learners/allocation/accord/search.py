@@ -76,7 +76,7 @@ def improve(
         draws = random.fork(trial)
         if trial > 0:
             heat = typical * _HEAT * math.exp(2 * draws.uniform(0) - 1)
-            work += anneal(offered, terms, crews, movable, usable, heat, draws.fork(1))
+            work += anneal(offered, terms, crews, movable, usable, heat, budget, draws.fork(1))
         work += regroup(
             offered, terms, crews, movable, usable, trial > 0, draws.fork(2), matching.free
         )

@@ -18,7 +18,7 @@ from nashfleet.core.jit import kernel, widen
 from nashfleet.core.protocol import IDLE
 from nashfleet.learners.allocation.accord.plan import MERIT_BITS, UNPLANNED, Rank
 from nashfleet.learners.allocation.accord.roster import Roster
-from nashfleet.learners.allocation.bits import get, put
+from nashfleet.learners.bits import get, put
 
 NOTE_BYTES = 246  # with the 10 of every message, 256
 HEADER_BITS = 160

@@ -17,9 +17,8 @@ from nashfleet.core.jit import jitable, kernel, seldom, widen
 from nashfleet.learners.patrol.seek.chart import Chart
 from nashfleet.learners.patrol.seek.crowd import Crowd
 from nashfleet.learners.patrol.seek.reports import Reports
-from nashfleet.learners.patrol.seek.routes import apart
 from nashfleet.learners.patrol.seek.slope import Slope
-from nashfleet.world.grid import Place
+from nashfleet.world.grid import Place, apart
 from nashfleet.world.motion import point_in
 from nashfleet.world.site import Site
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from nashfleet.core.jit import jitable, seldom, widen
 from nashfleet.core.random import Random
 from nashfleet.learners.patrol.seek.appraisal import Appraiser, best_setting, gain, heed_claims
-from nashfleet.learners.patrol.seek.routes import UNREACHED, Wave, apart
+from nashfleet.learners.patrol.seek.routes import UNREACHED, Wave
 from nashfleet.learners.patrol.seek.slope import Slope, length
-from nashfleet.world.grid import Grid, Place, extent, move_count
+from nashfleet.world.grid import Grid, Place, apart, extent, move_count
 
 NOWHERE = -1
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from nashfleet.core.arrays import Bytes, blank
 from nashfleet.core.jit import jitable, kernel, widen
 from nashfleet.core.protocol import Mail
+from nashfleet.learners.bits import get_word, put_word
 from nashfleet.learners.patrol.seek.slope import LARGEST, TINY, Slope
 from nashfleet.world.grid import Place
 from nashfleet.world.motion import keep
@@ -51,7 +52,7 @@ class Reports(NamedTuple):
                 self.note_down(site, robot, inbox.sent[robot], inbox.notes[robot])
 
     def note_down(self, site: Site, robot: int, round: int, note: Bytes) -> None:
-        report, state, signed = self.of[robot], _word(note, 0), _word(note, 1)
+        report, state, signed = self.of[robot], get_word(note, 0), get_word(note, 1)
         goal = max(signed, -1 - signed)
         if not (site.allows(robot, state) and site.allows(robot, goal)):
             return
@@ -60,7 +61,7 @@ class Reports(NamedTuple):
         report["round"], report["state"] = round, state
         report["goal"], report["stays"] = goal, signed >= 0
         for index in range(5):
-            report["logarithms"][index] = _word(note, 2 + index)
+            report["logarithms"][index] = get_word(note, 2 + index)
 
     def place(self, site: Site, robot: int) -> Place:
         return site.grid.place(site.split(widen(self.of[robot]["state"]))[0])
@@ -84,22 +85,8 @@ def reports_layout(robots: int) -> Reports:
 def write_report(
     note: Bytes, state: int, goal: int, stays: bool, level: float, slope: Slope
 ) -> None:
-    _put_word(note, 0, state)
-    _put_word(note, 1, goal if stays else -1 - goal)
+    put_word(note, 0, state)
+    put_word(note, 1, goal if stays else -1 - goal)
     down, right, deeper = slope.rise
     for index, value in enumerate((math.log(max(level, TINY)), slope.height, down, right, deeper)):
-        _put_word(note, 2 + index, widen(min(max(value, -LARGEST), LARGEST) * _UNIT))
-
-
-@jitable
-def _put_word(note: Bytes, index: int, number: int) -> None:
-    for byte in range(4):
-        note[4 * index + byte] = number >> 8 * byte & 255
-
-
-@jitable
-def _word(note: Bytes, index: int) -> int:
-    number = 0
-    for byte in range(4):
-        number |= widen(note[4 * index + byte]) << 8 * byte
-    return number - (number >> 31 << 32)
+        put_word(note, 2 + index, widen(min(max(value, -LARGEST), LARGEST) * _UNIT))

@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nashfleet.core.arrays import Actions, blank
-from nashfleet.core.jit import jitable, kernel, seldom, widen
-from nashfleet.learners.patrol.seek.slope import dot
-from nashfleet.world.grid import Grid, Place, heading, minus, move_count, plus
+from nashfleet.core.jit import kernel, seldom, widen
+from nashfleet.world.grid import Grid, dot, heading, minus, move_count, plus
 
 UNREACHED = -1
 
@@ -44,10 +43,8 @@ class Wave(NamedTuple):
             remaining = self.moves_to(cell)
             for move in range(move_count(grid.shape)):
                 other, left = grid.after(cell, move), plus(away, heading(grid.shape, move))
-                gains = (grid.moves(cell) >> move & 1) == 1 and self.moves_to(
-                    other
-                ) == remaining - 1
-                if gains and dot(left, left) < least:
+                is_open = (grid.moves(cell) >> move & 1) == 1
+                if is_open and self.moves_to(other) == remaining - 1 and dot(left, left) < least:
                     best, least = other, dot(left, left)
             cell = best
         return cell
@@ -77,10 +74,3 @@ def spread(grid: Grid, wave: Wave, start: int, until: int) -> None:
         if cell == until:
             break
     wave.reached[0] = tail
-
-
-@jitable
-def apart(place: Place, other: Place) -> int:
-    """The moves between two places in open space."""
-    down, right, deeper = minus(place, other)
-    return max(abs(down), abs(right), abs(deeper))

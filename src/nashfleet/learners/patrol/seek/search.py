@@ -14,8 +14,7 @@ from nashfleet.core.jit import kernel, seldom, widen
 from nashfleet.core.random import Random
 from nashfleet.learners.patrol.seek.appraisal import Appraiser
 from nashfleet.learners.patrol.seek.prospects import NOWHERE, drawn_near
-from nashfleet.learners.patrol.seek.routes import apart
-from nashfleet.world.grid import Place, extent
+from nashfleet.world.grid import Place, apart, extent
 from nashfleet.world.motion import keep, point_in
 
 _MARKS = 48

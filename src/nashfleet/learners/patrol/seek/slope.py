@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from nashfleet.core.arrays import Floats, blank
 from nashfleet.core.jit import jitable, kernel, widen
-from nashfleet.world.grid import Grid, Place, minus
+from nashfleet.world.grid import Grid, Place, dot, minus
 from nashfleet.world.site import Readings
 
 TINY = 1e-250
@@ -103,7 +103,7 @@ class Fit(NamedTuple):
     def predicted(self, term: int) -> float:
         """The covariance of a term with the plane."""
         row, rise = self.covariances[term], self.rise
-        return dot((row[0], row[1], row[2]), (rise[0], rise[1], rise[2]))
+        return float(dot((row[0], row[1], row[2]), (rise[0], rise[1], rise[2])))
 
     def mean(self, term: int) -> Any:
         return self.sums[_ONE, term] / self.sums[_ONE, _ONE]
@@ -111,11 +111,6 @@ class Fit(NamedTuple):
 
 def fit_layout() -> Fit:
     return Fit(blank(_ONE + 1, _ONE + 1), blank(_ONE, _ONE), blank(3))
-
-
-@jitable
-def dot(one: Vector, other: Vector) -> float:
-    return one[0] * other[0] + one[1] * other[1] + one[2] * other[2]
 
 
 @jitable

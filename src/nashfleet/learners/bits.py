@@ -1,4 +1,4 @@
-"""Whole numbers of up to 56 bits, packed into a note from its lowest bit on."""
+"""Whole numbers in a note, from its lowest bit on: of up to 56 bits, or signed words of 32."""
 
 from nashfleet.core.arrays import Bytes
 from nashfleet.core.jit import jitable, widen
@@ -21,3 +21,19 @@ def get(note: Bytes, at: int, bits: int) -> int:
     for byte in range((shift + bits + 7) >> 3):
         word |= widen(note[first + byte]) << 8 * byte
     return word >> shift & ((1 << bits) - 1)
+
+
+@jitable
+def put_word(note: Bytes, index: int, number: int) -> None:
+    """Write the word at `index`. Words fill whole bytes, which makes them quicker than `put`."""
+    for byte in range(4):
+        note[4 * index + byte] = number >> 8 * byte & 255
+
+
+@jitable
+def get_word(note: Bytes, index: int) -> int:
+    """The word at `index`."""
+    number = 0
+    for byte in range(4):
+        number |= widen(note[4 * index + byte]) << 8 * byte
+    return number - (number >> 31 << 32)
