@@ -114,14 +114,13 @@ class ByType(NamedTuple):
         expected = memory.expected[: view.counts[stage, robot]]
         for action in range(len(expected)):
             expected[action] = 0.0
+        for case in range(len(view.prior) if _keeps_up(view, robot) else 0):
+            _follow(memory, heard, view, stage, case, robot)
         for case in view.grouped[view.group(view.first_trait[robot] + type)]:
-            opened, voice = memory.opened[case], view.first_other(stage, case, robot)
-            behind, step = heard.updates[voice] - memory.opened_at[case], heard.step[voice]
-            if behind == 1 and not math.isnan(step):
-                view.reopen(stage, case, robot, heard.action[voice], step, opened)
-            elif behind > 0:
+            opened, updates = memory.opened[case], _follow(memory, heard, view, stage, case, robot)
+            if memory.opened_at[case] < updates:
                 view.open(stage, case, robot, heard.chances, opened)
-            memory.opened_at[case] = heard.updates[voice]
+                memory.opened_at[case] = updates
             view.close(stage, case, robot, heard.chances, opened, memory.work, weights, expected)
         memory.last[type] = self.choice.choose(expected, memory.last[type], turn)
         return widen(memory.last[type])
@@ -134,6 +133,24 @@ class ByType(NamedTuple):
             note[size] = role & 255
             role, size = role >> 8, size + 1
         return size
+
+
+@jitable
+def _follow(memory: Memory, heard: Heard, view: Any, stage: int, case: int, robot: int) -> int:
+    """Move a kept average on, if it is one plain step behind. Return the teammate's `updates`."""
+    voice = view.first_other(stage, case, robot)
+    updates, step = widen(heard.updates[voice]), heard.step[voice]
+    if updates - memory.opened_at[case] == 1 and not math.isnan(step):
+        view.reopen(stage, case, robot, heard.action[voice], step, memory.opened[case])
+        memory.opened_at[case] = updates
+    return updates
+
+
+@jitable
+def _keeps_up(view: Any, robot: int) -> bool:
+    """Whether a slice for each type that the robot may have next is less than one whole table."""
+    types = view.first_trait[robot + 1] - view.first_trait[robot]
+    return bool(not view.fixed and 1 < types < view.options[view.first_other(0, 0, robot)])
 
 
 @jitable

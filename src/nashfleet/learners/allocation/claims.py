@@ -50,6 +50,13 @@ class Claims(NamedTuple):
         wish, wish_chance, bid = self.wish[robot], self.wish_chance[robot], self.bid[robot]
         return Claim(self.task[robot], self.chance[robot], wish, wish_chance, bid)
 
+    def stalest(self) -> int:
+        """The round of the oldest claim."""
+        least = MAX_ROUNDS
+        for robot in range(len(self.made)):
+            least = min(least, self.made[robot])
+        return least
+
     def stakes(self, terms: Terms, besides: int, out: Floats) -> None:
         """The value that the other robots' tasks leave undone."""
         for task in range(len(out)):
@@ -93,10 +100,15 @@ class Claiming(NamedTuple):
 
     def listen(self, heard: Claims, terms: Terms, inbox: Mail) -> None:
         heard.clock[0] += 1
+        stalest = 0
         for speaker in range(len(inbox.sent)):
-            count = 8 * inbox.sizes[speaker] // self.bits if inbox.sent[speaker] > 0 else 0
+            sent = widen(inbox.sent[speaker])
+            count = 8 * inbox.sizes[speaker] // self.bits if sent > 0 else 0
+            # What is passed on is a round old, so after a few notes only a sender's own is news.
+            count = count if stalest < sent - 1 else min(count, 1)
             for at in range(0, count * self.bits, self.bits):
-                self.read(inbox.notes[speaker], at, widen(inbox.sent[speaker]), heard, terms)
+                self.read(inbox.notes[speaker], at, sent, heard, terms)
+            stalest = heard.stalest() if count > 1 else stalest
         for robot in range(len(heard.made)):
             if heard.made[robot] == 0 or heard.clock[0] - heard.last_heard[robot] >= self.silence:
                 heard.task[robot] = heard.wish[robot] = IDLE
@@ -113,7 +125,7 @@ class Claiming(NamedTuple):
         for step in range(robots if self.relays else 0):
             robot = (start + step) % robots
             age, quiet = turn.round - heard.made[robot], heard.clock[0] - heard.last_heard[robot]
-            is_news = heard.made[robot] > 0 and quiet < self.silence and 0 <= age < 2**16
+            is_news = heard.made[robot] > 0 and quiet < self.silence and 0 < age < 2**16
             if is_news and robot != turn.robot and at <= self.relays * self.bits:
                 at = self.write(note, at, robot, age, heard.of(robot))
         return at // 8
