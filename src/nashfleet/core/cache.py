@@ -26,6 +26,7 @@ import platformdirs
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 
 from nashfleet.core.jit import is_compilable
 from nashfleet.core.pipeline import compile_entry
@@ -77,6 +78,7 @@ def _entry(function: Callable[..., Any], examples: tuple[Any, ...]) -> Callable[
     machine = context.codegen().magic_tuple(), sys.version, numba.__version__, numba.config.OPT
     code = kept(function, examples, _digest(repr(machine).encode()), build)
     with global_compiler_lock:
+        rtsys.initialize(context)  # Numba's own functions may call on its runtime
         result = built[0] if built else CompileResult._rebuild(context, *pickle.loads(code))
     entry: Callable[..., Any] = result.entry_point
     return entry

@@ -1,5 +1,9 @@
 """The keys of a scenario, as the parts themselves declare them."""
 
+import ast
+import functools
+import inspect
+from itertools import pairwise
 from typing import Any
 
 from nashfleet.core.parts import Part
@@ -35,19 +39,35 @@ _PARTS: dict[str, type[Part]] = {
 def describe_keys(name: str | None = None) -> dict[str, Any]:
     """For one part or all: what it is, and each key's meaning and default."""
     parts = _PARTS if name is None else {name: look_up(_PARTS, name, ())}
+    return {title: {"about": part.__doc__, "keys": _keys(part)} for title, part in parts.items()}
+
+
+def _keys(part: type[Part]) -> dict[str, Any]:
+    meanings = _meanings(part)
     return {
-        title: {
-            "about": part.__doc__,
-            "keys": {
-                key: {
-                    "about": " ".join(field.description.split()),
-                    "default": None
-                    if field.is_required() or field.default_factory
-                    else field.default,
-                }
-                for key, field in part.model_fields.items()
-                if field.description
-            },
+        key: {
+            "about": meanings[key],
+            "default": None if field.is_required() or field.default_factory else field.default,
         }
-        for title, part in parts.items()
+        for key, field in part.model_fields.items()
+        if key in meanings
     }
+
+
+def _meanings(part: type[Part]) -> dict[str, str]:
+    """The text under each field. Pydantic would read these on import, at every command's start."""
+    meanings = {}
+    for base in reversed([base for base in part.__mro__ if issubclass(base, Part)]):
+        for declared, below in pairwise(_statements(base)):
+            match declared, below:
+                case ast.AnnAssign(target=ast.Name(id=key)), ast.Expr(
+                    value=ast.Constant(value=text)
+                ):
+                    meanings[key] = " ".join(str(text).split())
+    return meanings
+
+
+@functools.cache
+def _statements(part: type[Part]) -> list[ast.AST]:
+    (definition,) = ast.parse(inspect.getsource(part)).body
+    return list(ast.iter_child_nodes(definition))
