@@ -49,7 +49,7 @@ def launch(tmp_path, monkeypatch):
             lines = commands(given)
             if vehicle_frame:
                 lines[-1] += ["-p", f"frame:={vehicle_frame}"]
-            log = stack.enter_context(Path("log").open("w"))
+            log = stack.enter_context(Path("said").open("w"))
             return [host.start(ROS_PYTHON, *line[1:], stderr=log) for line in lines]
 
         yield launch
@@ -128,7 +128,7 @@ def test_an_assignment_sends_each_vehicle_to_its_task(launch):
 def test_odometry_in_another_frame_is_not_taken_for_a_position(launch):
     write_yard()
     nodes = launch(vehicle_frame="odom", robots="ada", gather="0.1")
-    eventually(lambda: Path("log").read_text().count("those in 'odom' cannot be used") > 1)
+    eventually(lambda: seen(nodes) and Path("said").read_text().count("'odom' cannot be") > 1)
     assert seen(nodes)["ada/odom"] and not seen(nodes)["ada/goal_pose"]
 
 
@@ -136,4 +136,4 @@ def test_detections_in_another_frame_end_the_node(launch):
     write_hall("ideal", 1)
     node, _ = launch(vehicle_frame="camera")
     assert node.wait(300) == 2
-    assert "detections: expected the frame 'map', found 'camera'" in Path("log").read_text()
+    assert "detections: expected the frame 'map', found 'camera'" in Path("said").read_text()
