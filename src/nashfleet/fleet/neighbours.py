@@ -2,6 +2,7 @@
 
 import functools
 import operator
+from array import array
 
 from nashfleet.fleet.timing import Delay, echo, stamp
 from nashfleet.fleet.wire import NOBODY, Header, Rounds
@@ -18,7 +19,9 @@ class Neighbours:
         """The robots whose frames we pass on, since some neighbour does not hear them directly."""
 
         self._me, self._wire = me, wire
-        self._latest: dict[int, tuple[Header, float]] = {}
+        # Of each robot's last header. Whole ones would have left the cache when they are freed.
+        self._stamps, self._came = array("L", [0] * wire.robots), array("d", [0] * wire.robots)
+        self._heard_by: dict[int, bytes] = {}
         self._requests: dict[int, Header] = {}
         self._reach([])
         self._nobody = wire.bits(())
@@ -26,7 +29,8 @@ class Neighbours:
 
     def hear(self, neighbour: int, header: Header, now: float) -> None:
         """Take in the header of a neighbour's packet."""
-        self._latest[neighbour] = header, now
+        self._stamps[neighbour], self._came[neighbour] = header.stamp, now
+        self._heard_by[neighbour] = header.hears
         if neighbour not in self.in_reach:
             self._reach([*self._near, neighbour])  # at once, or others would relay it for nothing
         if header.echo_to == self._me:
@@ -37,9 +41,9 @@ class Neighbours:
     def review(self, now: float) -> None:
         """Work out who is in reach of whom."""
         recent = now - self.delay.deadline
-        self._reach([robot for robot, (_, then) in self._latest.items() if then > recent])
+        self._reach([robot for robot in self._heard_by if self._came[robot] > recent])
         self.delay.review(self.in_reach)
-        hears = {n: int.from_bytes(self._latest[n][0].hears, "little") | 1 << n for n in self._near}
+        hears = {n: int.from_bytes(self._heard_by[n], "little") | 1 << n for n in self._near}
         heard_by_all = functools.reduce(operator.and_, hears.values(), -1)
         unheard = (n for n in range(self._wire.robots) if not heard_by_all >> n & 1)
         self.cut_off = {robot for robot in unheard if self._falls_to_us(robot, hears)}
@@ -56,8 +60,7 @@ class Neighbours:
         if self._near:
             self._turn += 1
             echo_to = self._near[self._turn % len(self._near)]
-            theirs, then = self._latest[echo_to]
-            echoed = echo(theirs.stamp, now - then)
+            echoed = echo(self._stamps[echo_to], now - self._came[echo_to])
         asked = self._wire.bits(lacks) if lacks else self._nobody
         return Header(round, stamp(now), echo_to, echoed, mark, self._hears, asked)
 

@@ -111,6 +111,7 @@ class Player:
         """The learner's next step."""
         world, robot = self.world, self.robot
         inbox = world.inbox(self.index) if self._is_lossy else self._inbox
+        self._inbox = []
         robot.round = world.round
         if self._is_patrol:
             goal = self.actions[self.index]
