@@ -1,7 +1,6 @@
 """The simulated world and link, stepped by hand: the other half of a loop of `Robot`s."""
 
 import functools
-import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -47,8 +46,6 @@ class World:
         self._radio, self._inbox = self.link.radio(game.outages()), allocate(mail)
         self._post = allocate(self.link.post_layout(mail))
         self._notes: dict[int, tuple[int, Sequence[bytes | None]]] = {}  # a ring, as `_post` is
-        self._goals = np.zeros_like(self.joint_action)
-        self._packing = f"{len(self._goals)}i"  # several times quicker than NumPy, from a list
         self._entries: dict[Any, Any] = {}
 
     def payoff(self, robot: int) -> float:
@@ -89,17 +86,17 @@ class World:
         for sender, _, action, _ in messages:
             if not self.arena.allows(sender, action):
                 raise InputError(f"messages: robot {sender} has no action {action}")
-        self.carry_out([m.action for m in messages], [m.note for m in messages], self.round + 1)
+        actions = np.array([message.action for message in messages], np.int32)
+        self.carry_out(actions, [m.note for m in messages], self.round + 1)
 
-    def carry_out(self, actions: Sequence[int], notes: Sequence[bytes | None], round: int) -> None:
+    def carry_out(self, actions: Actions, notes: Sequence[bytes | None], round: int) -> None:
         """Go on to the end of `round`, with the same actions in any rounds before it.
 
         An action that the game does not allow is passed over. None for a note sends no message.
         """
         self._notes[round % (self.link.delay + 1)] = round, notes
-        struct.pack_into(self._packing, self._goals.data, 0, *actions)
         fixed = self.arena, self.instance, self._radio, self._post, _NO_NOTE, self.joint_action
-        arguments = *fixed, self._goals, self.round + 1, round + 1
+        arguments = *fixed, actions, self.round + 1, round + 1
         self.round, self.over = self._entry(_advance, arguments)(*arguments)
 
     def metrics(self) -> dict[str, float]:

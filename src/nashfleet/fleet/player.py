@@ -5,8 +5,10 @@ simulated patrol its readings, plays the scenario's link if asked to, and keeps 
 every frame arrives, all copies are the simulator's world, bit for bit.
 """
 
+import struct
 import zlib
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -57,6 +59,11 @@ class Player:
         """The last that was heard of each robot."""
 
         self.layout = 0
+        self._goals = self.world.joint_action.copy()
+        # Several times quicker than NumPy, in a process that has just woken.
+        self._set_goals = partial(
+            struct.Struct(f"{len(self._goals)}i").pack_into, self._goals.data, 0
+        )
         played = self.world.link
         is_perfect = played.same_for_all and not played.delay and not len(game.outages())
         self._is_lossy = self.robot.heard is not None and not is_perfect
@@ -103,7 +110,8 @@ class Player:
             actions[robot] = world.joint_action.item(robot) if self._is_patrol else IDLE
         self._notes += robots - notes.count(None)
         since = world.round + 1
-        world.carry_out(actions, notes, round)
+        self._set_goals(*actions)
+        world.carry_out(self._goals, notes, round)
         if since < len(self._history):
             self._record(since)
 

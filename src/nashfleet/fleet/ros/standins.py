@@ -19,7 +19,7 @@ class Patroller:
     def __init__(self, game: Patrol, index: int, seed: int, sight: float) -> None:
         self._game, self._index, self._world = game, index, World(game, seed=seed)
         self._sight = sight or _SIGMAS_DETECTED * (game.interest.sigma or 0)
-        self._goals = self._world.joint_action.tolist()
+        self._goals = self._world.joint_action.copy()
         self._look()
 
     def step(self, goal: Floats | None) -> None:
