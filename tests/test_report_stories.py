@@ -1,8 +1,10 @@
 """What a report says is what happened."""
 
 import dataclasses
+import json
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from pyarrow import parquet
 from scipy import stats
@@ -168,6 +170,25 @@ def test_a_sweep_says_where_settings_tie(tmp_path):
     same, tie, *_ = nf.read_report(tmp_path).answer
     assert same == "All the settings give the same mean value, 5."
     assert tie.startswith("8 of 12 settings tie for the best")
+
+
+def test_a_long_sweeps_charts_are_thinned_but_keep_the_best(tmp_path):
+    seeds, words = np.divmod(np.arange(300 * 40), 40)
+    vary = {"seed": list(range(300)), "map": [f"m{n}" for n in range(40)]}
+    about = {"vary": vary, "metrics": ["value"], "scenario": {}, "changes": {}}
+    columns = {"seed": seeds, "map": [f"m{n}" for n in words], "run": 0 * seeds}
+    columns["value"] = 1.0 * words - abs(seeds - 2)
+    table = pa.table(columns, metadata={"nashfleet": json.dumps(about)})
+    parquet.write_table(table, tmp_path / "results.parquet")
+    report = nf.read_report(tmp_path)
+    grid = report.sections[0].panels[1]
+    assert (len(grid.x), grid.y) == (101, vary["map"][10:])
+    assert np.max(grid.estimates[..., 0]) == 39
+    assert "Of the 300 values of seed, charts show 101" in report.sections[0].text
+    report.save(tmp_path / "all.csv")
+    assert np.loadtxt(tmp_path / "all.csv", delimiter=",", skiprows=1, usecols=3).tolist() == list(
+        columns["value"]
+    )
 
 
 def test_the_sizing_curve_has_its_goal_and_its_answer():

@@ -36,7 +36,7 @@ def _outcome(form: dict[str, Any], means: Means) -> list[str]:
         mean = f"The {runs:,} runs average {metric('value').phrase(means['value'])}." * (runs > 1)
         return [f"The best joint policy found has an expected return of {best}.", mean]
     name, mean = next(iter(means.items()))
-    return [f"The team's {metric(name).label.lower()} is {metric(name).phrase(mean)}."]
+    return [f"The mean of {name} is {metric(name).phrase(mean)}."]
 
 
 def _patrol(form: dict[str, Any], means: Means) -> Iterator[str]:

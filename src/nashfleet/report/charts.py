@@ -99,7 +99,9 @@ def _points(axes: Axes, panel: Curves) -> None:
 
 def _grid(axes: Axes, panel: Grid) -> None:
     mean, low, high = np.moveaxis(panel.estimates, -1, 0)
-    image = axes.pcolormesh(np.ma.masked_invalid(mean), cmap=SCALE, edgecolors="white")
+    is_fine = max(mean.shape) > _MOST_NUMBERED
+    style: dict[str, Any] = {"rasterized": True} if is_fine else {"edgecolors": "white"}
+    image = axes.pcolormesh(np.ma.masked_invalid(mean), cmap=SCALE, **style)
     for axis, names, label in (
         (axes.xaxis, panel.x, panel.x_label),
         (axes.yaxis, panel.y, panel.y_label),
@@ -107,7 +109,7 @@ def _grid(axes: Axes, panel: Grid) -> None:
         every = -(-len(names) // _MOST_NUMBERED)
         axis.set_ticks(np.arange(len(names))[::every] + 0.5, [plain(n, 9) for n in names[::every]])
         _label(axis, label)
-    if max(mean.shape) > _MOST_NUMBERED:
+    if is_fine:
         _colour_bar(
             axes, image, f"intervals up to ± {figure(np.nan_to_num(high - low).max() / 2, 2)}"
         )
@@ -117,7 +119,7 @@ def _grid(axes: Axes, panel: Grid) -> None:
         colour = "white" if np.greater(image.norm(mean[row, column]), 0.65) else COLOURS["ink"]
         text, interval = panel.texts[row][column]
         place = column + 0.5, row + 0.55
-        style: dict[str, Any] = {"ha": "center", "color": colour}
+        style = {"ha": "center", "color": colour}
         axes.text(*place, text, va="bottom", size=size, weight="bold", **style)
         axes.text(*place, interval.replace(" ", "\n", 1), va="top", size=size - 2, **style)
 

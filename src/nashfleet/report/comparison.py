@@ -7,7 +7,8 @@ import numpy as np
 
 from nashfleet.core.arrays import Floats
 from nashfleet.core.wording import figure
-from nashfleet.report.document import Cell, Columns, Report, Section, Table
+from nashfleet.report.columns import Columns
+from nashfleet.report.document import Cell, Report, Section, Table
 from nashfleet.report.panels import Curves
 from nashfleet.report.words import (
     by_importance,

@@ -1,8 +1,6 @@
 """A report: what it says, and the files that it can become."""
 
-import csv
-import io
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from nashfleet.core.errors import InputError
 from nashfleet.formats.files import written_whole
-from nashfleet.formats.tracks import as_text
+from nashfleet.report.columns import Columns, write_csv
 from nashfleet.report.outputs import FIGURES, FILMS, STILLS, require_output
 from nashfleet.report.panels import Panel
 
@@ -18,8 +16,6 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
     from PIL.Image import Image
-
-Columns = Mapping[str, Collection[Any]]
 
 
 class Cell(NamedTuple):
@@ -105,10 +101,13 @@ class Report:
             self.plot(path)
         elif ending in FILMS:
             self.animate(path)
-        else:
-            text = self.html() if ending == ".html" else to_csv(self.columns)
+        elif ending == ".csv":
             with written_whole(path) as file:
-                file.write(text.encode(errors="replace"))
+                write_csv(self.columns, file)
+        else:
+            page = self.html().encode(errors="replace")
+            with written_whole(path) as file:
+                file.write(page)
 
     def html(self) -> str:
         """The page, which needs no other file and no network."""
@@ -161,14 +160,3 @@ class Report:
 
     def __repr__(self) -> str:
         return f"<Report: {self.answer[0]}>"
-
-
-def to_csv(columns: Columns) -> str:
-    """A table in which no text can be taken for a formula, and NaN is left empty."""
-
-    def entry(value: Any) -> Any:
-        return as_text(value) if isinstance(value, str) else value if value == value else None
-
-    rows = [list(columns), *zip(*columns.values(), strict=True)]
-    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(map(entry, r) for r in rows)
-    return text.getvalue()

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import io
 import json
 import zlib
 from collections.abc import Iterator, Mapping
@@ -12,7 +13,8 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
-from nashfleet.report.document import Cell, Columns, Report, to_csv
+from nashfleet.report.columns import Columns, write_csv
+from nashfleet.report.document import Cell, Report
 from nashfleet.report.palette import COLOURS
 
 _MOST_VALUES = 200_000  # in a table that the page carries for download
@@ -58,7 +60,8 @@ def data_url(content: bytes, kind: str) -> str:
 def _csv_url(columns: Columns) -> str | None:
     if sum(map(len, columns.values())) > _MOST_VALUES:
         return None
-    return data_url(to_csv(columns).encode(errors="replace"), "text/csv;charset=utf-8")
+    write_csv(columns, table := io.BytesIO())
+    return data_url(table.getvalue(), "text/csv;charset=utf-8")
 
 
 def _packed(data: Mapping[str, Any]) -> dict[str, Any]:

@@ -32,15 +32,16 @@ class PatrolPainter:
         pictures = scenery.layer(layer)
         paper = Image.new("RGBA", pictures.fixed.size, COLOURS["paper"])
         self.ground = Image.alpha_composite(paper, pictures.fixed).convert("RGB")
-        self.walls = pictures.walls.resize(self.size, _NEAREST)
+        self.walls = pictures.walls
         self.points = (story["cells"] + story["drift"] / 100 + 0.5)[..., 1::-1] * self.cell
 
     def paint(self, frame: int) -> Image.Image:
         """The picture of a frame."""
         peaks = [peak for peak in self.story["peaks"][:, frame].tolist() if peak[0] >= 0]
-        picture = self._interest(peaks).resize(self.size, _NEAREST)
+        picture = self._interest(peaks)  # with a pixel to a cell, which is far quicker to blend
         picture.paste(COLOURS["footprint"], mask=self._footprints(frame))
         picture.paste(self.walls, mask=self.walls)
+        picture = picture.resize(self.size, _NEAREST)
         pen = ImageDraw.Draw(picture, "RGBA")
         for trail in self.points[:, max(0, frame - self.trail) : frame + 1]:
             pen.line(trail.ravel().tolist(), COLOURS["robot"] + "70", 3 * _FINE // 2, "curve")
@@ -66,14 +67,14 @@ class PatrolPainter:
         return ground
 
     def _footprints(self, frame: int) -> Image.Image:
-        story, mask = self.story, Image.new("L", self.size)
-        pen = ImageDraw.Draw(mask)
+        story, mask = self.story, Image.new("L", self.ground.size)
+        pen, stride = ImageDraw.Draw(mask), self.scenery.stride
         for cell, view in zip(story["cells"][:, frame], story["views"][:, frame], strict=True):
             strips = story["strips"][slice(*story["first_strips"][view : view + 2])]
             for row, column, layer, length in (strips + np.r_[cell, 0]).tolist():
                 if self.layer in (None, layer):
-                    box = column, row, column + length, row + 1
-                    pen.rectangle([self.cell * side for side in box], 115)
+                    box = column, row, column + length - 1, row
+                    pen.rectangle([side // stride for side in box], 115)
         return mask
 
     def _key(self, pen: ImageDraw.ImageDraw, y: float) -> None:

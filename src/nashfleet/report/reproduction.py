@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from nashfleet.core.wording import count
-from nashfleet.report.document import Cell, Columns, Report, Section, Table
+from nashfleet.report.columns import Columns
+from nashfleet.report.document import Cell, Report, Section, Table
 from nashfleet.report.panels import Curves
 from nashfleet.studies.claims import Estimate
 

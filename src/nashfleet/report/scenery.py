@@ -59,7 +59,7 @@ class Scenery:
     def bell(self) -> Image.Image:
         """The interest round an intruder, in its own layer."""
         each = zip(self.story["bell"], self.reach, strict=False)
-        down, across = (along[abs(np.arange(-n, n + 1))][:: self._stride] for along, n in each)
+        down, across = (along[abs(np.arange(-n, n + 1))][:: self.stride] for along, n in each)
         return _tinted("interest", self._opacity * np.outer(down, across))
 
     @property
@@ -83,12 +83,13 @@ class Scenery:
         return _GLOW / max(float(self.story["fixed"].max()), float(len(self.story["peaks"]) > 0))
 
     @property
-    def _stride(self) -> int:
+    def stride(self) -> int:
+        """Cells to a pixel, along each side."""
         return -(-max(self.shape[:2]) // _LARGEST)
 
     def _cut(self, key: str, layer: int | None) -> NDArray[Any]:
         layers = slice(None) if layer is None else slice(layer, layer + 1)
-        return np.asarray(self.story[key][:: self._stride, :: self._stride, layers])
+        return np.asarray(self.story[key][:: self.stride, :: self.stride, layers])
 
 
 def _tinted(colour: str, opacity: NDArray[Any]) -> Image.Image:

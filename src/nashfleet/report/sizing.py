@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from nashfleet.core.wording import count, some_of
-from nashfleet.report.document import Cell, Columns, Report, Section, Table
+from nashfleet.report.columns import Columns
+from nashfleet.report.document import Cell, Report, Section, Table
 from nashfleet.report.panels import Curves
 from nashfleet.report.words import Metric, metric
 from nashfleet.studies.claims import Estimate

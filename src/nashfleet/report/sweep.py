@@ -25,6 +25,7 @@ Setting = Mapping[str, Any]
 
 _MOST_METRICS = 4
 _MOST_ROWS = 20
+_MOST_NUMBERS, _MOST_WORDS = 100, 30  # of one key's values, in a chart
 
 
 def report_of(answer: Mapping[str, Any], effort: float) -> Report:
@@ -90,10 +91,22 @@ class _Study:
         scores = -(metric(lead).better or 1) * self.means[lead]
         return list(scores.sort_values(kind="stable").index.to_frame().to_dict("records"))
 
-    def values(self, key: str) -> list[Any]:
-        """Those that a key was given: numbers in order, and words as they came."""
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """How many values each key was given."""
+        return {key: self.runs[key].nunique() for key in self.keys}
+
+    @cached_property
+    def values(self) -> dict[str, list[Any]]:
+        """Those of each key that charts show: numbers in order, and words as they came."""
+        return {key: self._charted(key) for key in self.keys}
+
+    def _charted(self, key: str) -> list[Any]:
         found = list(self.runs[key].unique().tolist())
-        return sorted(found) if self.is_numeric(key) else found
+        if self.is_numeric(key):
+            return sorted({*_spaced(sorted(found), _MOST_NUMBERS), self.ranking[0][key]})
+        best = list(dict.fromkeys(setting[key] for setting in self.ranking))[:_MOST_WORDS]
+        return [word for word in found if word in best]
 
     def is_numeric(self, key: str) -> bool:
         return bool(self.runs[key].dtype.kind in "if")
@@ -106,7 +119,7 @@ class _Study:
 
     def along(self, name: str, key: str, others: Setting) -> list[Estimate]:
         """Of a metric, for each value of a key."""
-        return [self.estimate(name, {**others, key: value}) for value in self.values(key)]
+        return [self.estimate(name, {**others, key: value}) for value in self.values[key]]
 
     def effect(self, key: str) -> tuple[float, float]:
         """The least and the greatest mean of the first metric that the key's values give."""
@@ -116,7 +129,7 @@ class _Study:
     @cached_property
     def varied(self) -> list[str]:
         """The keys that have several values, with the one that matters most first."""
-        keys = [key for key in self.keys if len(self.values(key)) > 1] or self.keys[:1]
+        keys = [key for key in self.keys if self.counts[key] > 1] or self.keys[:1]
         return sorted(keys, key=lambda key: -np.ptp(self.effect(key)))
 
     @cached_property
@@ -164,9 +177,14 @@ def _sections(study: _Study) -> Iterator[Section]:
             *([_grid(study, name, across, by)] if by else []),
         ]
     held = _label({key: study.ranking[0][key] for key in others})
-    text = "Means, with 95% intervals." + f" The rest is as in the best setting: {held}." * bool(
-        held
-    )
+    text = "Means, with 95% intervals."
+    text += f" The rest is as in the best setting: {held}." * bool(held)
+    for key in study.varied:
+        if (shown := len(study.values[key])) < study.counts[key]:
+            which = (
+                f"{shown} evenly spaced" if study.is_numeric(key) else f"the first-ranked {shown}"
+            )
+            text += f" Of the {study.counts[key]:,} values of {key}, charts show {which}."
     yield Section(f"Against {across}" + f" and {by}" * bool(by), text, panels=panels)
     if others:
         panels = [_curves(study, study.metrics[0], key, None) for key in others]
@@ -175,13 +193,12 @@ def _sections(study: _Study) -> Iterator[Section]:
 
 
 def _curves(study: _Study, name: str, across: str, by: str | None) -> Curves:
-    own, best, x = metric(name), study.ranking[0], study.values(across)
+    own, best, x = metric(name), study.ranking[0], study.values[across]
     cuts: dict[str, Setting] = {"": best}
     if by:  # no more curves than there are colours
-        values = study.values(by)
-        chosen = np.unique(np.linspace(0, len(values) - 1, len(SERIES) - 1).round().astype(int))
+        chosen = _spaced(study.values[by], len(SERIES) - 1)
         key = f"{by} = " * study.is_numeric(by)
-        cuts = {key + _text(values[n]): {**best, by: values[n]} for n in chosen}
+        cuts = {key + _text(value): {**best, by: value} for value in chosen}
     curves = {
         label: own.scale * np.array(study.along(name, across, cut)) for label, cut in cuts.items()
     }
@@ -192,7 +209,7 @@ def _curves(study: _Study, name: str, across: str, by: str | None) -> Curves:
 
 
 def _grid(study: _Study, name: str, across: str, by: str) -> Grid:
-    own, x, y = metric(name), study.values(across), study.values(by)
+    own, x, y = metric(name), study.values[across], study.values[by]
     rows = [study.along(name, across, {**study.ranking[0], by: value}) for value in y]
     texts = [list(map(own.texts, row)) for row in rows]
     sides = list(map(_text, x)), list(map(_text, y))
@@ -208,6 +225,10 @@ def _table(study: _Study) -> Table:
         for setting in study.ranking[:_MOST_ROWS]
     ]
     return Table([*study.keys, *(metric(name).label for name in study.metrics)], rows)
+
+
+def _spaced(values: list[Any], most: int) -> list[Any]:
+    return [values[n] for n in np.unique(np.linspace(0, len(values) - 1, most).round().astype(int))]
 
 
 def _label(setting: Setting) -> str:

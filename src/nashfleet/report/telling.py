@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from nashfleet.core.errors import InputError
-from nashfleet.core.planning import Planned
 from nashfleet.engine.result import Result
 from nashfleet.engine.scenario import Scenario
 from nashfleet.engine.simulate import simulate
@@ -17,6 +16,8 @@ from nashfleet.report import choice_story, patrol_story
 from nashfleet.report.outputs import FILMS
 from nashfleet.report.story import Story
 
+_Replayed = Patrol | Assignment | Tabular
+
 _MOST_RUNS = 200
 _MOST_STEPS = 4_000_000  # of a robot, in all the runs that curves are made of
 
@@ -26,9 +27,9 @@ def needs_recording(scenario: Scenario, paths: Sequence[Path]) -> bool:
 
     A film that cannot be made is refused here, before the work.
     """
-    if isinstance(scenario.game, Planned):
+    if not isinstance(scenario.game, _Replayed):
         for path in (path for path in paths if path.suffix.lower() in FILMS):
-            raise InputError(f"{path}: a {scenario.game.kind} game has no rounds to film")
+            raise InputError(f"{path}: a {scenario.game.kind} game has no replay to film")
         return False
     return bool(paths) and scenario.runs <= 2 * _runs_to_trace(scenario)
 
@@ -36,7 +37,7 @@ def needs_recording(scenario: Scenario, paths: Sequence[Path]) -> bool:
 def tell(result: Result, robot: int | str | None = None) -> Story:
     """The story but for its `form`. It is sure to have the mind of any `robot` that is named."""
     game, runs = result.scenario.game, _runs_to_trace(result.scenario)
-    if not isinstance(game, Patrol | Assignment | Tabular):
+    if not isinstance(game, _Replayed):
         return {}
     if result.history is None:
         again = simulate(result.scenario.but(runs=runs), record=True)

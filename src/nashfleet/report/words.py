@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from nashfleet.core.arrays import Floats
 from nashfleet.core.wording import count, figure
-from nashfleet.studies.claims import Estimate, mean_of, share_of
+from nashfleet.studies.claims import FLAGS, Estimate, mean_of, share_of
 
 MORE, LESS = 1, -1
 
@@ -97,7 +97,6 @@ _TELLING = (
     "exploitability",
 )
 _SAME_AS = {"reward": "value", "potential": "error_index", "settled": "equilibrium"}
-_FLAGS = ("equilibrium", "settled")
 _NEVER_NEGATIVE = _METRICS.keys() - {"value", "reward", "regret", "potential"}
 _AIMS = ("value", "error_index")
 
@@ -120,7 +119,7 @@ def estimate(values: ArrayLike, name: str = "") -> Estimate:
     known = numbers[np.isfinite(numbers)]
     if len(known) < 2:
         return Estimate(float(known[0]) if len(known) else math.nan, math.nan, math.nan)
-    found = share_of(known) if name in _FLAGS else mean_of(known)
+    found = share_of(known) if name in FLAGS else mean_of(known)
     return found._replace(low=max(found.low, 0.0)) if name in _NEVER_NEGATIVE else found
 
 

@@ -9,6 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+FLAGS = ("equilibrium", "settled")
+"""Metrics that are 0 or 1 in each run, so that their mean is a share."""
+
 
 class Estimate(NamedTuple):
     """A mean with its 95% confidence interval."""

@@ -16,9 +16,9 @@ from scipy import special
 
 from nashfleet.core.arrays import Floats
 from nashfleet.core.errors import InputError, quote
+from nashfleet.studies.claims import FLAGS
 
 _SIGNS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
-_FLAGS = ("equilibrium", "settled")
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?"
 _GOAL = re.compile(
     rf"\s*(\w+)\s*(<=|>=|<|>)\s*({_NUMBER})(?:\s+in\s+({_NUMBER})\s*%(?:\s+of\s+runs)?)?\s*"
@@ -85,7 +85,7 @@ class Goal:
 
     @property
     def _is_chance(self) -> bool:
-        return self.share is not None or self.metric in _FLAGS
+        return self.share is not None or self.metric in FLAGS
 
     def _holds(self, mean: float) -> bool:
         return bool(

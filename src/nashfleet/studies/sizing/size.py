@@ -1,5 +1,6 @@
 """The one call that sizes a team."""
 
+import functools
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
@@ -55,6 +56,9 @@ def size(
     effort = effort_for([goal.metric for goal in wanted], metrics_of(roster.whole), effort)
     sizes = _sizes(roster, lose, min_robots, max_robots)
 
+    # Reading a map can take longer than a look's runs, and the looks at a crew follow each other.
+    scenario_for = functools.lru_cache(2)(roster.scenario)
+
     def report(fraction: float) -> None:
         if progress:  # how many sizes it will take is not known, but it is seldom more than this
             progress(min((len(trials.tried) - 1) / (2 * len(sizes).bit_length()), 0.99))
@@ -63,7 +67,7 @@ def size(
         # All crews meet the same instances. Each look has new ones, and the first the scenario's.
         seed = roster.whole.seed
         seed = int(run_stream(seed, MAX_RUNS + look).key) >> 1 if look else seed
-        played = roster.scenario(crew).but(seed=seed, runs=runs)
+        played = scenario_for(crew).but(seed=seed, runs=runs)
         measures = simulate(played, threads, progress=report).measures(effort)
         return {goal.metric: measures[goal.metric] for goal in wanted}
 
