@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 import warnings
@@ -75,6 +76,28 @@ def test_a_patrolling_agent_sees_its_footprint_and_cannot_leave_the_map():
     assert own["watchers"].tolist() == [[0, 0, 0], [0, 2, 2], [0, 1, 0]]
     shares = own["interest"] / np.maximum(own["watchers"], 1)
     assert rewards["r0"] == pytest.approx(shares.sum(), rel=1e-5) and rewards["r0"] > 0
+
+
+def test_teammates_make_way_for_an_agent_by_default(plain_python):
+    game = nf.Assignment([[1.0, 0.0], [1.0, 1.0]], values=[10, 6])
+    env = nf.parallel_env(game, agents=[0], rounds=10)
+    env.reset()
+    while env.agents:
+        infos = env.step({"r0": 0})[-1]
+    assert infos["r0"]["metrics"]["value"] == 16
+
+
+def test_a_task_is_masked_while_it_is_closed():
+    env = nf.parallel_env(nf.Assignment(robots=1, tasks=2, events=[nf.Event(round=2, finish=[0])]))
+    assert env.reset()[0]["r0"]["action_mask"].tolist() == [1, 1, 1]
+    assert env.step({"r0": 0})[0]["r0"]["action_mask"].tolist() == [0, 1, 1]
+
+
+@pytest.mark.parametrize("make", [assignment, patrol])
+def test_an_environment_that_has_been_used_can_be_pickled(make):
+    env = make(agents=[1])
+    first = env.reset()
+    np.testing.assert_equal(pickle.loads(pickle.dumps(env)).reset(), first)
 
 
 def test_bad_input_is_refused():

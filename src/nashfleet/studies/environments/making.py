@@ -11,6 +11,7 @@ from nashfleet.engine.scenario import Scenario
 from nashfleet.games.assignment.game import Assignment
 from nashfleet.games.patrol.game import Patrol
 from nashfleet.links.link import Link
+from nashfleet.scenarios.loading import read_tables
 from nashfleet.scenarios.running import scenario_of
 
 if TYPE_CHECKING:
@@ -29,7 +30,8 @@ def parallel_env(
     """An assignment or a patrol as a PettingZoo parallel environment.
 
     `agents` are the robots that outside policies control, by name or index: all, if left out.
-    The others run `learner`. What else is left out is as in `run`.
+    The others run `learner`: in an assignment, if left out, one that heeds the agents' actions.
+    What else is left out is as in `run`.
     """
     with from_extra("pettingzoo"):
         from nashfleet.studies.environments.parallel import TeamEnv
@@ -39,8 +41,18 @@ def parallel_env(
     played = scenario.game
     if not isinstance(played, Assignment | Patrol):
         raise InputError(f"expected an assignment or a patrol, found a {played.kind} game")
+    # `accord` reads only notes, and so would plan as if the agents were not there.
+    can_heed = isinstance(played, Assignment) and played.demands <= {"events"}
+    if can_heed and agents is not None and learner is None and not _names_a_learner(game):
+        scenario = scenario_of(scenario, "mmaf")
     seats = PatrolSeats(played) if isinstance(played, Patrol) else AssignmentSeats(played)
     return TeamEnv(scenario, seats, _named(agents, played.robot_names))
+
+
+def _names_a_learner(game: Game | Scenario | str | Path) -> bool:
+    if isinstance(game, str | Path):
+        return "learner" in read_tables(Path(game))
+    return isinstance(game, Scenario)
 
 
 def _named(agents: Iterable[str | int] | None, names: tuple[str, ...]) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.utils import EzPickle
 from pettingzoo import ParallelEnv
 
 from nashfleet.core.errors import InputError, quote
@@ -19,17 +20,18 @@ from nashfleet.engine.robot import Robot
 from nashfleet.engine.scenario import Scenario
 from nashfleet.engine.world import World
 from nashfleet.links.messages import Message
-from nashfleet.studies.environments.seats import Seats
+from nashfleet.studies.environments.seats import Seats, real_box
 
 ByAgent = dict[str, Any]
 
 
-class TeamEnv(ParallelEnv[str, Any, Any]):  # type: ignore[misc]
+class TeamEnv(ParallelEnv[str, Any, Any], EzPickle):  # type: ignore[misc]
     """Agents are named as their robots are. `world` is the episode in play."""
 
     render_mode = None
 
     def __init__(self, scenario: Scenario, seats: Seats, agents: Sequence[str]) -> None:
+        EzPickle.__init__(self, scenario, seats, agents)
         self.scenario, self._seats = scenario, seats
         self.metadata = {"name": f"nashfleet_{scenario.game.kind}_v0", "render_modes": []}
         self.possible_agents = list(agents)
@@ -42,7 +44,11 @@ class TeamEnv(ParallelEnv[str, Any, Any]):  # type: ignore[misc]
         self.action_spaces = {
             agent: spaces.Discrete(seats.choices(row)) for agent, row in self._rows.items()
         }
-        self.observation_spaces = {agent: self._space(row) for agent, row in self._rows.items()}
+        # Each bound of a space is a whole array, so those of the view are made once for all.
+        shared = {name: real_box(*array.shape) for name, array in seats.view(self.world).items()}
+        self.observation_spaces = {
+            agent: self._space(row, shared) for agent, row in self._rows.items()
+        }
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -98,9 +104,10 @@ class TeamEnv(ParallelEnv[str, Any, Any]):  # type: ignore[misc]
             )
         return Message(row, self.world.round + 1, self._seats.action(self.world, row, int(given)))
 
-    def _space(self, row: int) -> spaces.Dict:
+    def _space(self, row: int, shared: Mapping[str, spaces.Box]) -> spaces.Dict:
         fields: dict[str, spaces.Space[Any]] = {
-            **self._seats.fields(self.world, row),
+            **shared,
+            **self._seats.fields(row),
             "robot": spaces.Box(0, self._team_size, (1,), np.int64),
             "heard_in": spaces.Box(0, MAX_ROUNDS, (self._team_size,), np.int64),
         }
@@ -109,12 +116,13 @@ class TeamEnv(ParallelEnv[str, Any, Any]):  # type: ignore[misc]
 
     def _observations(self) -> ByAgent:
         world, observations = self.world, {}
+        shared = self._seats.view(world)
         for agent, row in self._rows.items():
             heard, sent = self._heard[agent], self._sent[agent]
             for message in world.inbox(row):
                 heard[message.sender], sent[message.sender] = message.action, message.round
             heard[row], sent[row] = world.joint_action[row], world.round
-            known = self._seats.observe(world, row, heard)
+            known = shared | self._seats.observe(world, row, heard)
             observations[agent] = {
                 "observation": known | {"robot": np.array([row]), "heard_in": sent.copy()},
                 "action_mask": self._seats.mask(world, row),

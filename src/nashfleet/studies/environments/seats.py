@@ -10,7 +10,9 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from nashfleet.core.protocol import IDLE, Learner, Policy
+from nashfleet.core.arrays import Actions, Floats
+from nashfleet.core.cache import compiled
+from nashfleet.core.protocol import IDLE, Arena, Learner, Policy
 from nashfleet.engine.world import World
 from nashfleet.games.assignment.game import Assignment
 from nashfleet.games.patrol.game import Patrol
@@ -32,11 +34,14 @@ class Seats(Protocol):
     def action(self, world: World, robot: int, choice: int) -> int:
         """The game's action for a choice."""
 
-    def fields(self, world: World, robot: int) -> dict[str, spaces.Box]:
+    def view(self, world: World) -> Arrays:
+        """Copies of what every robot is told. All agents get the same ones."""
+
+    def fields(self, robot: int) -> dict[str, spaces.Box]:
         """The space of each array that `observe` gives."""
 
     def observe(self, world: World, robot: int, heard: NDArray[Any]) -> Arrays:
-        """What a robot knows, given each robot's last action that it heard of, or `IDLE`."""
+        """What else a robot knows, given the last action that it heard of each, or `IDLE`."""
 
     def rewards(self, world: World, robots: list[int]) -> list[float]:
         """What these robots earn by the round just played. It is asked once a round."""
@@ -47,29 +52,36 @@ class AssignmentSeats:
 
     def __init__(self, game: Assignment) -> None:
         self._robots, self._tasks = len(game.robot_names), game.action_count
-        self._reward = 0.0
+        self._reward, self._scores = 0.0, np.zeros(len(game.metrics) + game.detail_size)
+        self._place = game.metrics.index("reward")
 
     def choices(self, robot: int) -> int:
         return self._tasks + 1
 
     def mask(self, world: World, robot: int) -> NDArray[np.int8]:
-        return np.append(_view(world)["success"][robot] > 0, True).astype(np.int8)
+        now = world.arena.reveal(world.instance)
+        useful = (now.success[robot] > 0) & (now.values > 0) & now.working[robot]
+        return np.append(useful, True).astype(np.int8)
 
     def action(self, world: World, robot: int, choice: int) -> int:
         return IDLE if choice == self._tasks else choice
 
-    def fields(self, world: World, robot: int) -> dict[str, spaces.Box]:
-        shared = {name: _real(*array.shape) for name, array in _view(world).items()}
-        return shared | {"tasks": _whole(0, self._tasks, self._robots)}
+    def view(self, world: World) -> Arrays:
+        told = world.arena.reveal(world.instance)._asdict()
+        return {name: array.astype(np.float32) for name, array in told.items()}
+
+    def fields(self, robot: int) -> dict[str, spaces.Box]:
+        return {"tasks": _whole(0, self._tasks, self._robots)}
 
     def observe(self, world: World, robot: int, heard: NDArray[Any]) -> Arrays:
-        shared = {name: array.astype(np.float32) for name, array in _view(world).items()}
-        return shared | {"tasks": np.where(heard == IDLE, self._tasks, heard)}
+        return {"tasks": np.where(heard == IDLE, self._tasks, heard)}
 
     def rewards(self, world: World, robots: list[int]) -> list[float]:
         """The change in the metric, so that an episode's rewards add up to its last value."""
         before = self._reward if world.round > 1 else 0.0
-        self._reward = float(np.nan_to_num(world.metrics()["reward"]))
+        given = world.arena, world.instance, world.round, world.joint_action, self._scores
+        compiled(_score, *given)(*given)  # `World.metrics` would take most of a step's time
+        self._reward = float(np.nan_to_num(self._scores[self._place]))
         return [self._reward - before] * len(robots)
 
 
@@ -99,13 +111,16 @@ class PatrolSeats:
         goal = grid.after(cell, move) if grid.moves(cell) >> move & 1 else cell
         return self._site.state(goal, setting)
 
-    def fields(self, world: World, robot: int) -> dict[str, spaces.Box]:
+    def view(self, world: World) -> Arrays:
+        return {}
+
+    def fields(self, robot: int) -> dict[str, spaces.Box]:
         robots = len(self._game.robot_names)
         return {
             "cells": _whole(-1, max(self._shape), robots, len(self._shape)),
             "setting": _whole(0, int(self._site.settings[robot]), 1),
-            "payoff": _real(1),
-            **{name: _real(*self._window) for name in ("free", "interest", "watchers")},
+            "payoff": real_box(1),
+            **{name: real_box(*self._window) for name in ("free", "interest", "watchers")},
         }
 
     def observe(self, world: World, robot: int, heard: NDArray[Any]) -> Arrays:
@@ -140,11 +155,12 @@ class _Reader(Learner):
         return game.readings_layout()
 
 
-def _view(world: World) -> Arrays:
-    return dict(world.arena.reveal(world.instance)._asdict())
+def _score(arena: Arena, instance: Any, round: int, actions: Actions, out: Floats) -> None:
+    arena.score(instance, round, actions, out)
 
 
-def _real(*shape: int) -> spaces.Box:
+def real_box(*shape: int) -> spaces.Box:
+    """The space of any array of this shape."""
     return spaces.Box(-np.inf, np.inf, shape, np.float32)
 
 
