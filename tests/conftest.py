@@ -3,7 +3,9 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import settings
@@ -48,6 +50,21 @@ def nashfleet(write):
         return subprocess.run(command, capture_output=True, text=True)
 
     return call
+
+
+@pytest.fixture
+def own_catalogue(monkeypatch):
+    """Forget the parts that a test registers, and the folders that it imports them from."""
+    from nashfleet.scenarios.own_parts import DEFAULT_LEARNERS, GAMES, LEARNERS, ORIGINS
+
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    with ExitStack() as stack:
+        for entries in (DEFAULT_LEARNERS, GAMES, LEARNERS, ORIGINS):
+            stack.enter_context(mock.patch.dict(entries))
+        yield
+        for origin in ORIGINS.values():
+            if origin.file and origin.file.parent != Path(__file__).parent:
+                sys.modules.pop(origin.module, None)
 
 
 @pytest.fixture

@@ -19,6 +19,17 @@ tasks = 4
 name = "fp"
 """
 ROBOTS = "name,x,y\na,0,0\nb,4,1\nc,2,5\n"
+OWN_LEARNER = """import typing, nashfleet as nf
+class Fixed(typing.NamedTuple):
+    task: int
+    def begin(self, memory, view, turn): pass
+    def decide(self, memory, heard, view, turn): return self.task
+@nf.register
+class Stubborn(nf.Learner):
+    name: str = "stubborn"
+    plays: typing.ClassVar = ("assignment",)
+    def policy(self, game): return Fixed(0)
+"""
 PATIENCE = 600  # seconds: only a broken test waits so long
 
 

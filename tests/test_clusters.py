@@ -10,9 +10,10 @@ from pathlib import Path
 
 import distributed
 import pytest
-from sweeping import PATIENCE, ROBOTS, SCENARIO, python, started, table, until
+from sweeping import OWN_LEARNER, PATIENCE, ROBOTS, SCENARIO, python, started, table, until
 
 import nashfleet as nf
+from nashfleet.scenarios.own_parts import import_parts
 from nashfleet.studies.sweeps import cluster
 from nashfleet.studies.sweeps.pools import drain
 from nashfleet.studies.sweeps.work import Outcome
@@ -56,7 +57,7 @@ def test_a_local_cluster_gives_the_same_table_and_keeps_to_loopback(write, plain
     assert {line.split()[1] for line in used} == {"127.0.0.1"}
 
 
-def test_the_users_own_cluster_survives_a_killed_worker(plain, monkeypatch):
+def test_the_users_own_cluster_survives_a_killed_worker(plain, monkeypatch, write, own_catalogue):
     Path("far").mkdir()  # where the workers run, "robots.csv" is no file
     options = ["--scheduler-file=at.json", "--host=127.0.0.1", "--no-dashboard"]
     options += ["--dashboard-address=127.0.0.1:0"]
@@ -87,6 +88,12 @@ def test_the_users_own_cluster_survives_a_killed_worker(plain, monkeypatch):
         answer = nf.sweep("s.toml", GRID, "out", scheduler=address, progress=killing(workers[0]))
         assert workers[0].wait(PATIENCE) != 0 and answer["failed"] == 0 and table("out") == plain
 
+        import_parts(Path(write("stubborn.py", OWN_LEARNER)))
+        own = {"learner.name": ["stubborn"], "seed": [1, 2]}
+        nf.sweep("s.toml", own, "near")
+        assert nf.sweep("s.toml", own, "sent", scheduler=address)["ran"] == 2
+        assert table("sent") == table("near")
+
         with monkeypatch.context() as patch, pytest.raises(nf.InputError, match="another build"):
             patch.setattr(cluster, "source_digest", lambda: "a later release")
             nf.sweep("s.toml", GRID, "other", scheduler=address)
@@ -98,9 +105,11 @@ def test_the_users_own_cluster_survives_a_killed_worker(plain, monkeypatch):
 
 
 def test_a_setting_that_kills_its_workers_takes_no_other_with_it():
-    class Mortal(cluster._Workers):
+    class Mortal(cluster.Workers):
+        """As in Dask, all that is under way is blamed for a death."""
+
         def __init__(self):
-            pass
+            self.deadly = set()
 
         def slots(self):
             return 2
@@ -108,10 +117,16 @@ def test_a_setting_that_kills_its_workers_takes_no_other_with_it():
         def submit(self, batch):
             promise = Future()
             if {"seed": 13} in batch:
+                self.deadly.add(promise)
+            if self.deadly:
                 promise.set_exception(distributed.KilledWorker("task", None, 3))
             else:
                 promise.set_result([Outcome(setting, {}) for setting in batch[:5]])
             return promise
+
+        def collect(self, promise):
+            self.deadly.discard(promise)
+            return super().collect(promise)
 
     batches = drain(Mortal(), ({"seed": seed} for seed in range(99)), 99)
     ended = sorted((one.setting["seed"], bool(one.error)) for some in batches for one in some)

@@ -23,7 +23,7 @@ PAGES = {
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_examples_run(page, write):
+def test_examples_run(page, write, own_catalogue):
     names = {"__name__": "manual"}
     for language, title, text in PAGES[page]:
         if title:

@@ -1,13 +1,17 @@
 """Learners and games that users write, and the check that catches broken ones."""
 
 import math
+import runpy
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pytest
+from sweeping import OWN_LEARNER, ROBOTS, SCENARIO, table
 
 import nashfleet as nf
 from nashfleet.core.jit import is_compilable
+from nashfleet.scenarios.own_parts import import_parts
 
 GAME = nf.Assignment(robots=5, tasks=4)
 
@@ -102,6 +106,59 @@ def test_the_conformance_check_catches_a_broken_learner(broken):
         nf.check_learner(broken, GAME)
 
 
+class Mute(Gossip):
+    def speak(self, memory, note):
+        return 0
+
+
+class Vague(Gossip):
+    def decide(self, memory, heard, view, turn):
+        return 1.5
+
+
+@nf.kernel
+class Overreaching(Gossip):
+    def begin(self, memory, view, turn):
+        memory.values[1] = 0
+
+
+@nf.kernel
+class Lavish(Gossip):
+    def begin(self, memory, view, turn):
+        memory.values[0] = np.zeros(3).sum()
+
+
+class Preset(Gossiper):
+    def memory(self, game):
+        return Numbers(np.ones(1))
+
+
+@pytest.mark.parametrize(
+    ("broken", "error", "words"),
+    [
+        (Gossiper(kernel=Mute), nf.ProtocolError, r"speak\(self, memory, heard, view, turn, note"),
+        (Gossiper(kernel=Vague), nf.ProtocolError, "a whole number, found 1.5"),
+        (Gossiper(kernel=Overreaching), IndexError, "index 1 is out of bounds"),
+        (
+            Gossiper(kernel=Lavish),
+            nf.ProtocolError,
+            r"parts.py, line \d+: cannot .*\n.*zeros.*\n.*$",
+        ),
+        (Preset(), nf.ProtocolError, "expected `memory` to return None or"),
+    ],
+)
+def test_the_conformance_check_names_a_beginners_mistake(broken, error, words):
+    with pytest.raises(error, match=words):
+        nf.check_learner(broken, GAME)
+
+
+def test_a_word_in_brackets_is_not_taken_for_a_tuple():
+    with pytest.raises(nf.ProtocolError, match=r'metrics: expected a tuple, as in \("agreed",\)'):
+
+        class Commaless(nf.Game):
+            metrics: ClassVar = "agreed"
+
+
 def test_an_action_that_the_game_lacks_is_an_error_and_not_a_crash():
     class Wild(Gossip):
         def decide(self, memory, heard, view, turn):
@@ -139,6 +196,12 @@ class Agreeing(NamedTuple):
     def advance(self, instance, round, actions):
         pass
 
+    def distance(self, instance, robot, other):
+        return 0.0
+
+    def scene(self, out):
+        pass
+
     def score(self, instance, round, actions, out):
         out[0] = len(set(actions)) == 1
 
@@ -149,6 +212,7 @@ class Agreement(nf.Game):
     default_rounds: ClassVar = 15
     robot_names: ClassVar = ("a", "b", "c")
     action_count: ClassVar = 2
+    played_by: ClassVar = ("fp", "async-br")
 
     def digest_layout(self):
         return None
@@ -157,9 +221,51 @@ class Agreement(nf.Game):
         return Agreeing()
 
 
-def test_a_game_in_plain_python_can_use_a_built_in_learner():
-    class Agreeable(nf.FP):
-        plays: ClassVar = ("agreement",)
+def test_a_game_in_plain_python_can_use_built_in_learners():
+    compared = nf.compare(Agreement(), ["fp", nf.AsyncBR()], runs=6)
+    assert [one.metrics["agreed"].mean() for one in compared.results.values()] == [1, 1]
+    assert compared.results["fp"].beliefs("a")["about"] == ["b", "c"]
+    with pytest.raises(nf.InputError, match="these can: fp, async-br"):
+        nf.run(Agreement(), "accord")
+    with pytest.raises(nf.InputError, match="this game has no default"):
+        nf.run(Agreement())
 
-    result = nf.run(Agreement(), Agreeable(), runs=6)
-    assert result.to_json()["metrics"]["agreed"]["mean"] == 1
+
+def test_the_conformance_check_catches_instances_that_depend_on_the_batch():
+    class Drawn(Agreement):
+        def instances(self, seed, runs):
+            return Numbers(np.random.default_rng(seed).random((len(runs), 2)))
+
+    nf.check_learner(nf.FP(), Agreement())
+    with pytest.raises(nf.ProtocolError, match="from the seed and its number alone"):
+        nf.check_learner(nf.FP(), Drawn())
+
+
+def test_a_scenario_names_a_game_once_it_is_registered(write, own_catalogue):
+    write("s.toml", '[game]\nkind = "agreement"')
+    with pytest.raises(nf.InputError, match=r"needs @nf\.register"):
+        nf.load("s.toml", {"game.kind": "mine"})
+    nf.register(Agreement)
+    assert nf.load("s.toml").learner.name == "fp"
+
+
+def test_a_part_cannot_take_a_built_in_name_or_a_file_a_modules(write, own_catalogue):
+    class Tweaked(nf.FP):
+        pass
+
+    with pytest.raises(nf.InputError, match="a name that no built-in learner has"):
+        nf.register(Tweaked)
+    with pytest.raises(nf.InputError, match="another module is called random"):
+        import_parts(Path(write("random.py", OWN_LEARNER)))
+
+
+def test_a_sweep_does_not_mix_rows_from_two_versions_of_a_learner(write, own_catalogue):
+    write("robots.csv", ROBOTS)
+    write("s.toml", SCENARIO.replace("fp", "stubborn"))
+    import_parts(Path(write("stubborn.py", OWN_LEARNER)))
+    nf.sweep("s.toml", {"seed": [1]}, "out")
+    assert nf.sweep("s.toml", {"seed": [1, 2]}, "out")["reused"] == 1
+    assert table("out")["value"][:3] == nf.run("s.toml", seed=1).metrics["value"].tolist()
+    runpy.run_path(write("stubborn.py", OWN_LEARNER.replace("Fixed(0)", "Fixed(1)")))
+    with pytest.raises(nf.InputError, match="the code of the learner stubborn has changed"):
+        nf.sweep("s.toml", {"seed": [1, 2]}, "out")

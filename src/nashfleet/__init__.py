@@ -53,6 +53,7 @@ _HOMES = {
     "scenarios.exporting": ["export_tracks"],
     "scenarios.inspection": ["inspect"],
     "scenarios.loading": ["load"],
+    "scenarios.own_parts": ["register"],
     "scenarios.running": ["run"],
     "studies.comparison": ["compare"],
     "studies.environments.making": ["parallel_env"],

@@ -5,6 +5,8 @@ import gc
 import os
 import signal
 import sys
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -21,7 +23,7 @@ from nashfleet.cli import (
     size,
     sweep,
 )
-from nashfleet.core.errors import InputError
+from nashfleet.core.errors import InputError, ProtocolError
 
 app = typer.Typer(
     help="Decide, with no coordinator, which robot does which task and which watches where.",
@@ -49,6 +51,21 @@ for command in (
     app.command()(command)
 
 
+@app.callback()
+def before_any_command(
+    parts: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE.py", help="Run a file that registers your own games or learners."
+        ),
+    ] = None,
+) -> None:
+    for path in parts or ():
+        from nashfleet.scenarios.own_parts import import_parts
+
+        import_parts(path)
+
+
 def main() -> None:
     """Run a command. Bad input ends with one message and status 2, and Ctrl-C with 130."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed too
@@ -58,8 +75,8 @@ def main() -> None:
         app(prog_name="nashfleet")
     except SystemExit as ending:
         status = ending.code
-    except (InputError, MemoryError) as error:
-        cause = error if isinstance(error, InputError) else "out of memory; try a smaller job"
+    except (InputError, ProtocolError, MemoryError) as error:
+        cause = "out of memory; try a smaller job" if isinstance(error, MemoryError) else error
         print(f"nashfleet: {cause}", file=sys.stderr)
         status = 2
     except KeyboardInterrupt:

@@ -22,7 +22,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Actions, Bytes, Floats, Ints
-from nashfleet.core.errors import Mismatch
+from nashfleet.core.errors import Mismatch, ProtocolError
 from nashfleet.core.parts import Part
 from nashfleet.core.random import Random
 
@@ -125,14 +125,28 @@ class Sensing(Arena, Protocol):
         """Write what the robot alone senses now."""
 
 
+def _require_tuples(part: type, *keys: str) -> None:
+    """A word in brackets with no comma would be read letter by letter."""
+    for key in keys:
+        if isinstance(word := getattr(part, key), str):
+            raise ProtocolError(f'{part.__name__}.{key}: expected a tuple, as in ("{word}",)')
+
+
 class Game(Part):
     """A problem for a team."""
 
     kind: str
 
-    metrics: ClassVar[tuple[str, ...]]
-    default_rounds: ClassVar[int]
+    metrics: ClassVar[tuple[str, ...]] = ()
+    default_rounds: ClassVar[int] = 100
     scene_size: ClassVar[int] = 0
+
+    played_by: ClassVar[tuple[str, ...]] = ()
+    """Learners that can play it, though they do not name its kind. The first is its default."""
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        _require_tuples(cls, "metrics", "played_by")
 
     @property
     @abstractmethod
@@ -143,6 +157,12 @@ class Game(Part):
     def has_positions(self) -> bool:
         """Whether `Arena.distance` means anything."""
         return True
+
+    @property
+    def voices(self) -> list["Voice"]:
+        """What each row of a robot's beliefs is about."""
+        choices, names = self.arena().choices, enumerate(self.robot_names)
+        return [Voice(n, name, tuple(map(str, range(choices(n))))) for n, name in names]
 
     @property
     def detail_size(self) -> int:
@@ -233,7 +253,7 @@ class Learner(Part):
 
     name: str
 
-    plays: ClassVar[tuple[str, ...]]
+    plays: ClassVar[tuple[str, ...]] = ()
     """The kinds of game that it can play."""
 
     plays_on_gpu: ClassVar[tuple[str, ...]] = ()
@@ -245,13 +265,17 @@ class Learner(Part):
     On a perfect link the simulator then keeps one `heard` for the whole team.
     """
 
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        _require_tuples(cls, "plays")
+
     def shares_heard(self, link: Any) -> bool:
         """Whether one `heard` will do for the whole team on this link."""
         return bool(self.hears_alike and link.same_for_all)
 
     def suited_to(self, game: Any, link: Any) -> "Learner":
         """This learner, with the settings that depend on the game and the link filled in."""
-        if game.kind not in self.plays:
+        if game.kind not in self.plays and self.name not in game.played_by:
             raise Mismatch(self.name, game.kind)
         return self
 

@@ -60,6 +60,8 @@ LEARNERS: dict[str, type[Learner]] = {
     "random": payoff_learners.RandomWalk,
 }
 
+NO_DEFAULT = ""
+
 DEFAULT_LEARNERS = {
     "assignment": "accord",
     "table": "fp",
@@ -73,15 +75,22 @@ DEFAULT_LEARNERS = {
 
 def require_match(game: Game, learner: Learner) -> None:
     """Refuse a learner that cannot play a game, and say which can."""
-    if game.kind not in learner.plays:
+    if game.kind not in learner.plays and learner.name not in game.played_by:
         able = (name for name, other in LEARNERS.items() if game.kind in other.plays)
-        raise Mismatch(learner.name, game.kind, able)
+        raise Mismatch(learner.name, game.kind, [*game.played_by, *able])
 
 
 def look_up(entries: dict[str, Entry], name: Any, key: tuple[str, ...]) -> Entry:
     """The entry of that name, in any letter case."""
+    if isinstance(name, type):
+        raise SettingError(key, f"expected {name.__name__}(), found the class itself")
     if not isinstance(name, str):
         raise SettingError(key, f"expected one of {', '.join(entries)}")
+    if name == NO_DEFAULT and entries is LEARNERS:
+        raise SettingError(key, "expected a learner, since this game has no default")
     if name.lower() not in entries:
-        raise SettingError(key, f"{quote(name)} is unknown; {suggest(name, entries)}")
+        advice = suggest(name, entries)
+        if (entries is GAMES or entries is LEARNERS) and not advice.endswith("?"):
+            advice += "; one of your own needs @nf.register, and `nashfleet --parts FILE.py …`"
+        raise SettingError(key, f"{quote(name)} is unknown; {advice}")
     return entries[name.lower()]

@@ -4,6 +4,7 @@ Runs with the same number share all that is random outside the learner, so a dif
 run by run, and its interval is far narrower than those of the two means.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,8 +21,8 @@ from nashfleet.engine.scenario import Scenario
 from nashfleet.engine.simulate import simulate
 from nashfleet.formats.recordings import FORMAT
 from nashfleet.links.link import Link
-from nashfleet.scenarios.catalogue import DEFAULT_LEARNERS, LEARNERS, look_up
-from nashfleet.scenarios.loading import parse_change
+from nashfleet.scenarios.catalogue import DEFAULT_LEARNERS, LEARNERS, NO_DEFAULT, look_up
+from nashfleet.scenarios.loading import load, parse_change
 from nashfleet.scenarios.running import scenario_of
 from nashfleet.studies.claims import mean_of
 
@@ -78,16 +79,18 @@ def compare(
     A learner may be a name, "default", or a name with settings, as in "mmaf:models=6:inertia=0".
     The scenario's own learner keeps its settings, and the others have their defaults.
     """
-    base = scenario_of(game, link=link, rounds=rounds, runs=runs, seed=seed)
-    if "runs" not in base.given:
-        base = base.but(runs=_USUAL_RUNS)
+    base = load(game) if isinstance(game, str | Path) else game
+    if runs is None and not (isinstance(base, Scenario) and "runs" in base.given):
+        runs = _USUAL_RUNS
     scenarios: dict[str, Scenario] = {}
-    for learner in [learners] if isinstance(learners, str) else learners:
+    for learner in [learners] if isinstance(learners, str | Learner) else learners:
+        if not isinstance(learner, str | Learner):
+            raise InputError(f"learners: expected names or learners, found {quote(learner)}")
         label = learner.strip() if isinstance(learner, str) else _label(learner)
         if label in scenarios:
             raise InputError(f"learners: {quote(label)} is given twice")
         made = _from_label(label, base) if isinstance(learner, str) else learner
-        scenarios[label] = scenario_of(base, made)
+        scenarios[label] = scenario_of(base, made, link=link, rounds=rounds, runs=runs, seed=seed)
     if len(scenarios) < 2:
         raise InputError("learners: expected at least two")
 
@@ -107,13 +110,13 @@ def _label(learner: Learner) -> str:
     return ":".join([learner.name, *(f"{key}={value}" for key, value in chosen.items())])
 
 
-def _from_label(label: str, base: Scenario) -> Learner:
+def _from_label(label: str, base: Game | Scenario) -> Learner:
     name, *changes = (piece.strip() for piece in label.split(":"))
-    kind = look_up(
-        LEARNERS, DEFAULT_LEARNERS[base.game.kind] if name == "default" else name, ("learners",)
-    )
-    own = base.given["learner"]
-    kept = own.model_dump(exclude_unset=True) if type(own) is kind and name != "default" else {}
+    game, own = (base.game, base.given["learner"]) if isinstance(base, Scenario) else (base, None)
+    if name == "default" and isinstance(game, Game):
+        name, own = DEFAULT_LEARNERS.get(game.kind, NO_DEFAULT), None
+    kind = look_up(LEARNERS, name, ("learners",))
+    kept = own.model_dump(exclude_unset=True) if own and type(own) is kind else {}
     source = f"learners: {quote(label)}"
     settings = dict(parse_change(change, source) for change in changes)
     try:
@@ -126,5 +129,5 @@ def _estimate(values: Floats) -> dict[str, Any]:
     """JSON has no NaN, so what runs do not define is null."""
     known = values[~np.isnan(values)]
     mean, low, high = mean_of(known) if len(known) > 1 else [*known.tolist(), None, None, None][:3]
-    each = [None if np.isnan(value) else value for value in values.tolist()]
+    each = [None if math.isnan(value) else value for value in values.tolist()]
     return {"mean": mean, "low": low, "high": high, "values": each}

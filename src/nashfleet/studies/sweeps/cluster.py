@@ -1,7 +1,7 @@
 """Dask as a pool: a cluster on this machine, or the user's own.
 
-Input files travel with the job, so workers need share no disk. They must run this very build of
-the package, or the rows would depend on who made them.
+Input files and the user's own parts travel with the job, so workers need share no disk. They must
+run this very build of the package, or the rows would depend on who made them.
 """
 
 import logging
@@ -9,13 +9,16 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from nashfleet.core.cache import source_digest
 from nashfleet.core.errors import InputError, quote
 from nashfleet.core.extras import from_extra
-from nashfleet.studies.sweeps.pools import Batch, Pool, Promise
+from nashfleet.scenarios.own_parts import ORIGINS, Origin
+from nashfleet.studies.sweeps.pools import Batch, Promise
 from nashfleet.studies.sweeps.snapshot import Snapshot
 from nashfleet.studies.sweeps.work import Job, Outcome, Runner
 
@@ -103,17 +106,21 @@ def _quietly() -> Iterator[None]:
             yield
 
 
-def cluster_pool(client: Any, job: Job, snapshot: Snapshot) -> Pool:
-    """The pool of a client's workers, whichever they are from moment to moment."""
-    return _Workers(client, job, snapshot)
+class Workers:
+    """The `Pool` of a client's workers, whichever they are from moment to moment."""
 
-
-class _Workers:
     def __init__(self, client: Any, job: Job, snapshot: Snapshot) -> None:
         self._client, self._executor = client, client.get_executor(pure=False)
         self._address = client.scheduler.address
-        # As a task and not as scattered data, so that it outlives the workers that hold it.
-        self._parcel = client.submit(_accept, job, snapshot, pure=False)
+        # In the order in which they were imported, since one may import another.
+        files = [
+            _file_of(title, own) for title, own in ORIGINS.items() if title in snapshot.origins
+        ]
+        with self._blaming_the_cluster():
+            for file in filter(None, dict.fromkeys(files)):
+                client.register_plugin(distributed.UploadFile(file), name=f"nashfleet-{file.name}")
+            # As a task and not as scattered data, so that it outlives the workers that hold it.
+            self._parcel = client.submit(_Parcel, job, snapshot, pure=False)
         self._slots, self._counted = 1, -1e9
 
     def slots(self) -> int:
@@ -130,13 +137,12 @@ class _Workers:
             promise: Promise = self._executor.submit(_run, self._parcel, batch, source_digest())
         return promise
 
-    def collect(self, promise: Promise, batch: Batch) -> list[Outcome]:
+    def collect(self, promise: Promise) -> list[Outcome]:
         with self._blaming_the_cluster():
             try:
                 return promise.result()
             except distributed.KilledWorker:
-                error = "every worker that ran it died"
-                return [Outcome(batch[0], {}, error=error)] if len(batch) == 1 else []
+                return []
 
     def under_way(self) -> float:
         return 0.0
@@ -153,13 +159,35 @@ class _Workers:
             ) from None
 
 
-def _accept(job: Job, snapshot: Snapshot) -> tuple[Job, Snapshot]:
-    return job, snapshot
+def _file_of(title: str, origin: Origin) -> Path | None:
+    """What workers must be sent of a part. One in a package they must have installed."""
+    if origin.file is None or origin.module == "__main__":
+        raise InputError(f"{title} must be in a file of its own, so that workers can import it")
+    return origin.file if origin.file.stem == origin.module else None
 
 
-def _run(parcel: tuple[Job, Snapshot], batch: Batch, build: str) -> list[Outcome]:
-    job, snapshot = parcel
-    worker = distributed.get_worker()
+class _Parcel:
+    """A job as a worker holds it, with a runner that keeps games from one batch to the next."""
+
+    def __init__(self, job: Job, snapshot: Snapshot) -> None:
+        self.job, self.snapshot = job, snapshot
+
+    @cached_property
+    def runner(self) -> Runner:
+        folder = Path(distributed.get_worker().local_directory) / "nashfleet"
+        return Runner(self.job, self.snapshot.unpack(folder))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Workers pass it to each other, but a runner reads its own worker's disk."""
+        return _Parcel, (self.job, self.snapshot)
+
+
+def _run(parcel: _Parcel, batch: Batch, build: str) -> list[Outcome]:
+    worker = distributed.get_worker().address
     if build != source_digest():
-        raise InputError(f"{worker.address} runs another build of nashfleet; install this one")
-    return Runner(job, snapshot.unpack(Path(worker.local_directory) / "nashfleet")).run_some(batch)
+        raise InputError(f"{worker} runs another build of nashfleet; install this one")
+    for title, origin in parcel.snapshot.origins.items():
+        import_module(origin.module)
+        if title not in ORIGINS or ORIGINS[title].digest != origin.digest:
+            raise InputError(f"{worker} has another version of {title} than the one imported here")
+    return parcel.runner.run_some(batch)

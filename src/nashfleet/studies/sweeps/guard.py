@@ -1,4 +1,4 @@
-"""The guard on a resume: rows in one journal all come from one scenario and one set of files."""
+"""The guard on a resume: rows in one journal all come from one scenario, and its files and code."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -24,6 +24,7 @@ def enrol(journal: Journal, job: Job, grid: Grid, snapshot: Snapshot, out: Path)
         "costly": {"metrics": sorted(job.costly), "effort": job.effort},
         # Relative to the scenario, so that it may be moved with its files, or run from elsewhere.
         "files": {os.path.relpath(p, recipe.folder): d for p, d in snapshot.digests.items()},
+        "parts": {title: origin.digest for title, origin in snapshot.origins.items()},
         "build": source_digest(),
     }
     if journal.quickest() is not None:
@@ -38,11 +39,16 @@ def enrol(journal: Journal, job: Job, grid: Grid, snapshot: Snapshot, out: Path)
             _refuse(out, f"it has {had}, with an effort of {before['costly']['effort']:g}")
         for name, digest in before["files"].items():
             path = recipe.folder / name
-            now = facts["files"].get(name) or Snapshot.of([path]).digests.get(str(path))
+            now = facts["files"].get(name) or Snapshot.of([path], {}).digests.get(str(path))
             if now != digest:
                 _refuse(out, f"{path} has changed")
+        parts = before.get("parts", {})
+        for title in parts.keys() & facts["parts"].keys():
+            if parts[title] != facts["parts"][title]:
+                _refuse(out, f"the code of {title} has changed")
         grid = grid.joined(Grid(before["axes"]))
         facts |= {"files": before["files"] | facts["files"], "build": before["build"]}
+        facts["parts"] |= parts
     journal.note(facts | {"axes": grid.axes})
     journal.commit()
     return grid

@@ -26,33 +26,47 @@ class Pool(Protocol):
     def submit(self, batch: Batch) -> Promise:
         """Start a batch."""
 
-    def collect(self, promise: Promise, batch: Batch) -> list[Outcome]:
-        """The outcomes of a batch that has ended. With none, its settings are tried one by one."""
+    def collect(self, promise: Promise) -> list[Outcome]:
+        """The outcomes of a batch that has ended; none if the workers that had it kept dying."""
 
     def under_way(self) -> float:
         """The fractions done of the settings now running, summed, as far as they are known."""
 
 
 def drain(pool: Pool, settings: Iterator[Setting], count: int) -> Iterator[list[Outcome]]:
-    """The outcomes of `count` settings, as they come. Ten times a second there may be none."""
+    """The outcomes of `count` settings, as they come. Ten times a second there may be none.
+
+    Dask blames a worker's death on all that was waiting for it. So a batch that is blamed is tried
+    one setting at a time, and a setting that is blamed is tried with nothing else under way.
+    """
     running: dict[Promise, Batch] = {}
     returned: deque[Setting] = deque()
     suspects: deque[Setting] = deque()
+    accused: deque[Setting] = deque()
+    trial: Promise | None = None
     unsent = count
     while unsent or running:
         slots = max(pool.slots(), 1)
-        while unsent and len(running) < 2 * slots:  # one waits behind each, so none stands idle
+        if accused and not running:
+            batch: Batch = _take(accused, 1)
+            trial = pool.submit(batch)
+            running[trial], unsent = batch, unsent - 1
+        room = 0 if accused or trial in running else 2 * slots  # one waits behind each slot
+        while unsent and len(running) < room:
             # Batches shrink, so that all slots end together.
             size = max(1, min(_LARGEST_BATCH, unsent // (4 * slots)))
-            batch: Batch = _take(suspects, 1) or _take(returned, size)
+            batch = _take(suspects, 1) or _take(returned, size)
             batch = batch or list(itertools.islice(settings, size))
             running[pool.submit(batch)] = batch
             unsent -= len(batch)
         ended, _ = wait(running, 0.1, FIRST_COMPLETED)
         for promise in ended:
             batch = running.pop(promise)
-            outcomes = pool.collect(promise, batch)
-            (returned if outcomes else suspects).extend(batch[len(outcomes) :])
+            outcomes = pool.collect(promise)
+            if promise is trial and not outcomes:
+                outcomes = [Outcome(batch[0], {}, error="every worker that ran it died")]
+            blamed = suspects if len(batch) > 1 else accused
+            (returned if outcomes else blamed).extend(batch[len(outcomes) :])
             unsent += len(batch) - len(outcomes)
             yield outcomes
         yield []
@@ -75,7 +89,7 @@ class _Threads:
     def submit(self, batch: Batch) -> Promise:
         return self._executor.submit(self._run, batch)
 
-    def collect(self, promise: Promise, batch: Batch) -> list[Outcome]:
+    def collect(self, promise: Promise) -> list[Outcome]:
         return promise.result()
 
     def under_way(self) -> float:

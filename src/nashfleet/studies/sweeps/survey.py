@@ -16,6 +16,7 @@ from typing import Any
 
 from nashfleet.core.errors import InputError
 from nashfleet.formats.inputs import inputs_through
+from nashfleet.scenarios.own_parts import Origin, origins_of
 from nashfleet.studies.recipes import Recipe, Setting, metrics_of
 from nashfleet.studies.sweeps.grid import Grid, identity
 
@@ -27,6 +28,7 @@ class Survey:
 
     def __init__(self, recipe: Recipe, grid: Grid) -> None:
         self.files: set[Path] = set()
+        self.origins: dict[str, Origin] = {}
         self.metrics: list[str] = []
         self._recipe, self._grid = recipe, grid
         self._faults: dict[str, InputError | None] = {}
@@ -76,8 +78,9 @@ class Survey:
     def _fault(self, setting: Setting) -> InputError | None:
         if (name := identity(setting)) not in self._faults:
             try:
-                found = metrics_of(self._recipe.load(setting))
-                self.metrics = list(dict.fromkeys(self.metrics + found))
+                scenario = self._recipe.load(setting)
+                self.metrics = list(dict.fromkeys(self.metrics + metrics_of(scenario)))
+                self.origins |= origins_of(scenario.game, scenario.learner)
                 self._faults[name] = None
             except InputError as error:
                 self._faults[name] = InputError(str(error))  # without the frames that it holds

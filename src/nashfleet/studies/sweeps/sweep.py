@@ -56,7 +56,7 @@ def sweep(
     survey, metrics = Survey(recipe, grid), [metrics] if isinstance(metrics, str) else list(metrics)
     costly = tuple(name for name in COSTLY if name in metrics)
     job = Job(recipe, costly, effort_for(metrics, survey.metrics, effort))
-    snapshot = Snapshot.of(survey.files)
+    snapshot = Snapshot.of(survey.files, survey.origins)
     table, store = out / "results.parquet", out / "journal"
 
     with ExitStack() as stack:
@@ -74,9 +74,11 @@ def sweep(
             runner = Runner(job, snapshot.unpack(store))
             require_same_rows(journal, runner, out)
             if workers:
-                client = stack.enter_context(cluster.local_cluster(workers, threads or 1))
+                client = stack.enter_context(
+                    cluster.local_cluster(min(workers, count), threads or 1)
+                )
             if workers or scheduler is not None:
-                pool = cluster.cluster_pool(client, job, snapshot)
+                pool: Pool = cluster.Workers(client, job, snapshot)
             else:
                 pool = stack.enter_context(thread_pool(runner, thread_count(threads), count))
             due = (setting for setting in grid if setting not in journal)
