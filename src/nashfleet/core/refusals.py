@@ -32,7 +32,8 @@ def refusals_explained() -> Iterator[None]:
         for place in _PLACE.findall(text):  # the innermost comes first
             file, line = filter(None, place)
             if not any(map(Path(file).resolve().is_relative_to, map(Path.resolve, _LIBRARIES))):
-                cause = "".join(f" ({words.lower()})" for words in _CAUSE.findall(text)[:1])
+                cause = "".join(f" ({words})" for words in _CAUSE.findall(text)[:1])
+                linecache.checkcache(file)
                 source = linecache.getline(file, int(line)).strip()
                 raise ProtocolError(
                     f"{file}, line {line}: cannot be compiled{cause}:\n    {source}\n{_RULES}"

@@ -198,7 +198,9 @@ def _curves(study: _Study, name: str, across: str, by: str | None) -> Curves:
     if by:  # no more curves than there are colours
         chosen = _spaced(study.values[by], len(SERIES) - 1)
         key = f"{by} = " * study.is_numeric(by)
-        cuts = {key + _text(value): {**best, by: value} for value in chosen}
+        cuts = {
+            key + name: {**best, by: at} for name, at in zip(_names(chosen), chosen, strict=True)
+        }
     curves = {
         label: own.scale * np.array(study.along(name, across, cut)) for label, cut in cuts.items()
     }
@@ -212,7 +214,7 @@ def _grid(study: _Study, name: str, across: str, by: str) -> Grid:
     own, x, y = metric(name), study.values[across], study.values[by]
     rows = [study.along(name, across, {**study.ranking[0], by: value}) for value in y]
     texts = [list(map(own.texts, row)) for row in rows]
-    sides = list(map(_text, x)), list(map(_text, y))
+    sides = _names(x), _names(y)
     return Grid(own.axis.capitalize(), across, by, *sides, own.scale * np.array(rows), texts)
 
 
@@ -237,7 +239,13 @@ def _label(setting: Setting) -> str:
     )
 
 
-def _text(value: Any) -> str:
+def _names(values: list[Any]) -> list[str]:
+    """For a chart: short, unless two would then be the same."""
+    short = [_text(value, 5) for value in values]
+    return short if len(set(short)) == len(short) else list(map(_text, values))
+
+
+def _text(value: Any, digits: int = 10) -> str:
     if isinstance(value, float):
-        return f"{value:.10g}"
+        return f"{value:.{digits}g}"
     return value if isinstance(value, str) else json.dumps(value)
