@@ -74,3 +74,5 @@ def test_nests_that_are_passed_on_and_replaced_behave_as_in_python():
     assert [entry(pair(), n) for n in range(5)] == [shuffled(pair(), n) for n in range(5)]
     with pytest.raises(ValueError, match="negative"):
         entry(pair(-1), 0)
+    with pytest.raises(IndexError):
+        entry(Pair(np.zeros(0, int), np.array([2])), 0)

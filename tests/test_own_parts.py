@@ -170,7 +170,7 @@ def test_an_action_that_the_game_lacks_is_an_error_and_not_a_crash():
 
 
 class Agreeing(NamedTuple):
-    """An arena that is its own view: an action pays what teammates are believed to put on it."""
+    """An arena that is its own view: an action costs less, the more teammates put on it."""
 
     def begin(self, instance, actions):
         actions[:] = nf.IDLE
@@ -182,7 +182,7 @@ class Agreeing(NamedTuple):
         pass
 
     def expected(self, robot, chances, digest, out):
-        out[:] = np.delete(chances, robot, axis=0).sum(axis=0)
+        out[:] = np.delete(chances, robot, axis=0).sum(axis=0) - 5
 
     def payoff(self, robot):
         return math.nan

@@ -30,11 +30,11 @@ from numba.core.runtime import rtsys
 
 from nashfleet.core.jit import is_compilable
 from nashfleet.core.pipeline import compile_entry
+from nashfleet.core.refusals import refusals_explained
 from nashfleet.core.threads import in_background
 
 log = logging.getLogger("nashfleet")
 
-_NOTICE = "compiling for this game and learner; later runs start at once"
 _KEPT_FOR = 30 * 24 * 3600  # seconds
 
 _entries: dict[tuple[Any, ...], Callable[..., Any]] = {}
@@ -105,8 +105,9 @@ def kept(
         digest, _, code = path.read_bytes().partition(b"\n")
         if digest.decode("latin-1") == _digest(code):  # or else it was not written whole
             return code
-    log.info(_NOTICE)
-    with _not_collecting():
+    promise = "; later runs start at once" if _is_ours(examples) else ""
+    log.info("compiling for this game and learner%s", promise)
+    with _not_collecting(), refusals_explained():
         code = in_background(build)  # LLVM does not answer Ctrl-C, but a thread that waits does
     if _is_ours(examples):
         with contextlib.suppress(OSError):  # nowhere to write: compile on every start

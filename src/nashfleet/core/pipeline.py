@@ -25,6 +25,8 @@ def compile_callee(function: Callable[..., Any], kinds: tuple[Any, ...], inline:
     flags = _flags()
     flags.no_compile = flags.no_cpython_wrapper = True
     flags.forceinline = inline
+    # In a user's code, a stray index would otherwise give a wrong result or a crash.
+    flags.boundscheck = not function.__module__.startswith(("nashfleet.", "numba."))
     callee = _compile(function, kinds, flags, _Piece)
     if not inline:
         callee.library.get_function(callee.fndesc.llvm_func_name).add_function_attribute("noinline")

@@ -9,7 +9,6 @@ from nashfleet.core.arrays import arrays_in
 from nashfleet.core.errors import InputError, ProtocolError, quote
 from nashfleet.core.jit import row
 from nashfleet.core.protocol import Arena, Game, Learner, Policy, Sensing, Talker, Turn
-from nashfleet.core.refusals import refusals_explained
 from nashfleet.engine.robot import Robot
 from nashfleet.engine.scenario import Scenario
 from nashfleet.engine.simulate import simulate
@@ -40,8 +39,7 @@ def check_learner(
             _check_form(played.learner, played.game)
             _check_instances(played.game, seed)
             simulate(played.but(learner=_uncompiled(learner)), threads=1, record=True)
-        with refusals_explained():
-            _check_robots(played, learner)
+        _check_robots(played, learner)
 
 
 def _is_own(kernel: Any) -> bool:

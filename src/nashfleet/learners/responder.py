@@ -104,6 +104,6 @@ class Hesitant(Responder):
     def choice(self, game: Any) -> Choice:
         if self.inertia != "auto":
             return Inertial(self.inertia)
-        if game.kind in _TABLE_KINDS:
+        if game.kind != "assignment":  # whose pay-offs alone are never negative
             return Inertial(1 - _EAGERNESS / (1 + self._delay))
         return Cautious(_EAGERNESS / (1 + _RESTRAINT * self._delay))

@@ -38,6 +38,7 @@ from nashfleet.world.crews import Crews, Terms
 
 _AUTHORS = 8  # within earshot of each other: enough that some are heard at any loss
 _BASE_WORK, _WORK_PER_ROBOT = 10_000, 2000  # for one revision, in steps of the search
+_JOINT_WORK = 4  # times that in step, where one search must find the crews that several would
 _FRUITLESS = 16  # searches, after which revisions only take what is plain to see
 _STEADY = 4  # transits for which a situation must have held for its end to be an upset
 _LEAST_RELUCTANCE = 0.0002  # until an upset: the team is still making up its mind
@@ -112,6 +113,7 @@ def revise(
     work = 0.0
     if is_author and tries < _FRUITLESS:
         work = planner.effort * (_BASE_WORK + _WORK_PER_ROBOT * pulse[LIVE])
+        work *= _JOINT_WORK if in_step and _has_joint_tasks(terms) else 1
     for robot in range(len(crews.task)):
         task = crews.task[robot]
         room.movable[robot] = roster.live[robot] and (task == IDLE or room.usable[task])
@@ -138,6 +140,14 @@ def _awaits_offers(pulse: Ints, written: Ints) -> bool:
         known += written[robot] > 0
     pulse[KNOWN] = known
     return bool(known < len(written) and (known > before or known < _QUORUM * pulse[LIVE]))
+
+
+@jitable
+def _has_joint_tasks(terms: Terms) -> bool:
+    most = 1
+    for task in range(len(terms.needs)):
+        most = max(most, terms.needs[task])
+    return most > 1
 
 
 @jitable
