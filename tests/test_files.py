@@ -49,6 +49,8 @@ def test_saved_forms_of_a_success_table(write, success):
     [
         "Value;Task;Note\n1.500,0;bridge;first, please\n2,5;weir;\n",
         'name,value\nbridge,"1,500.00"\nweir,2.5\n',
+        'Task name,Value (€):\nbridge,"€1,500.00"\nweir,2.5 €\n',
+        'task_id,value,note\nbridge,1500,"two\nlines"\nweir,2.5,"6" pipe\nSumme,1502.5,\n',
         "sep=;\nname;value\nbridge;1 500\nweir;2,5\n",
     ],
 )
@@ -74,6 +76,11 @@ def test_saved_forms_of_a_task_table(write, tasks):
         ("success", "", "expected a header row"),
         ("tasks", 'name,value\nbridge,"1,500"\nweir,2\n', "'1,500' is ambiguous"),
         ("tasks", "name;value\nbridge;1.500\nweir;2,5\n", "'1.500' is ambiguous"),
+        ("tasks", 'name,value,x\nbridge,1.500,"2,5"\nweir,2,0\n', "'1.500' is ambiguous"),
+        ("tasks", "name;value;x\nbridge;1,500;2.5\nweir;2;0\n", "'1,500' is ambiguous"),
+        ("tasks", 'name,value\nbridge,"$1,500"\nweir,2\n', "'1,500' is ambiguous"),
+        ("tasks", 'name,value,note\nbridge,1,"old\nweir,2,new', "line 2: a cell begins with a q"),
+        ("tasks", 'name,value,note\nbridge,1,"a\nweir,2,"b\n', "line 2: a cell begins with a q"),
         ("tasks", "name,value\nbridge,-1\nweir,2\n", "a value of 0 or more"),
         ("tasks", "name,value\nbridge,0\nweir,0\n", "a value above 0"),
         ("tasks", "name,worth\nbridge,1\nweir,2\n", "expected a column 'value'"),
@@ -99,7 +106,7 @@ def test_saved_forms_of_a_map(write, text):
         (MAP + "...\n", "expected 2 rows"),
         (MAP.replace("@", "?"), "line 5: expected cells out of"),
         (MAP.replace("height 2", "height two"), "line 2: expected 'height' and a count"),
-        (MAP.replace("width 3", "width 999999999"), "expected 999999999 cells"),
+        (MAP.replace("width 3", "width 999999999"), "past the limit of 100,000,000 cells"),
         (MAP[:20], "expected a MovingAI header"),
     ],
 )
@@ -113,6 +120,11 @@ def test_a_robots_start_is_a_row_and_column_or_y_and_x(write, table):
     game = nf.Patrol(write("a.map", MAP), robots=write("robots.csv", table))
     robot = nf.Robot(game, nf.DHSL(), 0)
     assert (robot.name, robot.action) == ("ann", [1, 2])
+
+
+def test_a_fault_in_toml_shows_its_line(write):
+    with pytest.raises(nf.InputError, match=re.escape(r"column 7), found 'runs =\xa05'")):
+        nf.load(write("a.toml", "seed = 1\nruns =\u00a05\n"))
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):

@@ -61,6 +61,8 @@ def test_in_water_a_place_has_a_depth_or_a_height_or_is_at_the_surface(write):
     water = nf.open_map(geojson(feature(box(0, 0, 301, 201))), cell=45, depth=22, layer=5)
     place = "{},{}".format(*degrees(100, 150))
     assert cells(water, f"lon,lat,depth\n{place},12\n{place},21\n") == [[1, 2, 2], [1, 2, 3]]
+    assert cells(water, f"Lon (°),Lat (°),Depth [m]\n{place},12\n") == [[1, 2, 2]]
+    assert cells(water, f"lon,lat,depth_m\n{place},12\n") == [[1, 2, 2]]
     assert cells(water, f"lon,lat,z\n{place},-12\n") == [[1, 2, 2]]
     assert cells(water, f"longitude,latitude\n{place}\n") == [[1, 2, 0]]
     assert cells(water, "row,column,layer\n1,2,3\n") == [[1, 2, 3]]
@@ -70,7 +72,9 @@ def test_in_water_a_place_has_a_depth_or_a_height_or_is_at_the_surface(write):
         f"lon,lat,z\n{place},12\n": "is off the map",
         f"lat,lon\n{place}\n": "is off the map, which spans longitude 10 to 10.002707",
         "lon,lat\n0,100\n": "is off the map",
-        f"x,y\n{place}\n": "these look like degrees",
+        f"x,y\n{place}\n10,1\n": "these look like degrees",
+        f"y,x\n{place}\n": "these look like degrees",
+        f"lon,lat,depth (ft)\n{place},12\n": "the column 'depth (ft)' may be in another unit",
     }.items():
         with pytest.raises(nf.InputError, match=re.escape(message)):
             cells(water, text)

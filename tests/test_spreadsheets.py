@@ -1,5 +1,6 @@
 """Workbooks, rows of totals, and names as other programs store them."""
 
+import re
 import zipfile
 from pathlib import Path
 
@@ -42,6 +43,7 @@ def test_bad_workbooks(write):
     with pytest.raises(nf.InputError, match=r"expected a whole \.xlsx"):
         nf.inspect(write("cut.xlsx", whole[:-40]))
     book = openpyxl.Workbook()
+    book.active["A1"] = "name"
     book.active["XFD1048576"] = 1
     book.save("far.xlsx")
     with pytest.raises(nf.InputError, match="past the limit of 5,000,000 cells"):
@@ -50,6 +52,26 @@ def test_bad_workbooks(write):
         archive.writestr("xl/sharedStrings.xml", bytes(2**28 + 1))
     with pytest.raises(nf.InputError, match="unpacks past the limit"):
         nf.inspect("bomb.xlsx")
+
+
+def test_a_formula_gives_its_saved_result_and_is_never_taken_for_an_empty_cell(write):
+    rows = [["name", "value", "x", "y", "cost"], ["a", 3, 0, 0, 1], ["b", 4, 1, 1, "=B3/2"]]
+    with pytest.raises(nf.InputError, match=r"line 3, column 'cost': expected .* found '=B3/2'"):
+        read(robots=2, tasks=workbook(Any=rows))
+    rows[2][1], rows[2][4] = "=B2+1", '=""'
+    with (
+        zipfile.ZipFile(workbook(Any=rows)) as written,
+        zipfile.ZipFile("worked.xlsx", "w") as worked,
+    ):
+        for name in written.namelist():
+            part = re.sub(rb"(B2\+1</f>)<v ?/>", rb"\1<v>4</v>", written.read(name))
+            worked.writestr(name, part.replace(b'r="E3"', b'r="E3" t="str"'))
+    assert read(robots=2, tasks="worked.xlsx")[3] == [[3, 4]]
+
+
+def test_other_workbooks_are_refused_by_name(write):
+    with pytest.raises(nf.InputError, match=r"save it as \.xlsx or CSV"):
+        read(robots=2, tasks=write("plan.ods", b"PK\3\4\xff"))
 
 
 def test_a_row_of_totals_is_not_a_task(write):

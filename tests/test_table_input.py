@@ -51,6 +51,13 @@ def test_bad_nfg(write, text, message):
         nf.Table(write("g.nfg", text))
 
 
+def test_names_that_a_file_repeats_are_told_apart(write):
+    text = 'NFG 1 R "" { "a\u00a0b" "a b" } { { "x" "x" "x_1" } { "\\"y\\"" } } 1 2 3 4 5 6'
+    facts = nf.inspect(write("g.nfg", text))
+    assert facts["robots"] == ["a b_1", "a b_2"]
+    assert facts["action_names"] == [["x_1_1", "x_2", "x_1_3"], ['"y"']]
+
+
 def test_every_way_to_give_a_table():
     first = np.array([[1, -0.5], [0, 2]])
     games = (

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from nashfleet.core.errors import InputError
-from nashfleet.core.limits import MAX_FILE_BYTES
+from nashfleet.core.limits import MAX_FILE_BYTES, require_memory
 from nashfleet.formats.inputs import input_at
+
+_GROWTH = 20  # from bytes of text to the Python objects of a table, or of pay-offs
 
 
 def read_text(path: Path, most: int | None = None) -> str:
@@ -30,6 +32,7 @@ def read_text(path: Path, most: int | None = None) -> str:
         if size > most:
             limit = f"{most >> 20} MiB" if most >> 20 else f"{most >> 10} KiB"
             raise InputError(f"{path}: larger than the limit of {limit}")
+        require_memory(_GROWTH * size, f"{path}: reading it", "use a smaller file")
         return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{path}: expected a whole gzip file") from None

@@ -10,6 +10,7 @@ from nashfleet.world.frame import Map, require_room
 
 _FREE = ".GS"  # ground, and swamp, which can be entered from it
 _BLOCKED = "@OTW"  # out of bounds, trees, and water, which cannot
+_IS_FREE = bytes(chr(code) in _FREE for code in range(256))
 
 
 def read_movingai(path: Path) -> Map:
@@ -20,6 +21,7 @@ def read_movingai(path: Path) -> Map:
     if start is None:
         raise InputError(f"{path}: expected a MovingAI header, which ends with the line 'map'")
     height, width = (_size(path, lines[:start], word) for word in ("height", "width"))
+    require_room((height, width), path)
 
     rows = lines[start + 1 :]
     for number, row in rows:
@@ -35,9 +37,8 @@ def read_movingai(path: Path) -> Map:
             f"{path}, line {lines[-1][0]}: expected {height} rows as the header says, "
             f"but the map ends after {len(rows)}"
         )
-    require_room((height, width), path)
-    cells = np.frombuffer("".join(row for _, row in rows).upper().encode(), np.uint8)
-    return Map(np.isin(cells, list(_FREE.encode())).reshape(height, width), source=str(path))
+    cells = b"".join(row.upper().encode().translate(_IS_FREE) for _, row in rows)
+    return Map(np.frombuffer(cells, np.bool_).reshape(height, width).copy(), source=str(path))
 
 
 def _size(path: Path, header: list[tuple[int, str]], word: str) -> int:

@@ -9,9 +9,10 @@ player's changing fastest: either every player's pay-off for each, or a list of 
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from nashfleet.formats.files import read_text
 from nashfleet.formats.numbers import parse_fraction
 
 Item = TypeVar("Item")
+Check = Callable[[Any], Any]  # of one number, or of each in an array
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s,{}"]+', re.DOTALL)
 
@@ -62,10 +64,10 @@ class _Tokens:
     def name(self, what: str) -> str:
         if not self.has_name():
             self.refuse(f"{what} between quotes")
-        return re.sub(r'\\(["\\])', r"\1", self.take()[1:-1])
+        return self.take()[1:-1]
 
-    def number(self, what: str, fits: Callable[[Floats], object]) -> float:
-        if not fits(np.array(number := parse_fraction(self.word))):
+    def number(self, what: str, fits: Check) -> float:
+        if not fits(number := parse_fraction(self.word)):
             self.refuse(what)
         self.take()
         return number
@@ -79,7 +81,7 @@ class _Tokens:
         self.take()
         return items
 
-    def rest(self, count: int, what: str, fits: Callable[[Floats], object]) -> Floats:
+    def rest(self, count: int, what: str, fits: Check) -> Floats:
         """The `count` numbers that end the file, read at once since there may be millions."""
         words = self.text[self.at :].replace(",", " ").split() if self.word else []
         try:
@@ -96,7 +98,7 @@ class _Tokens:
 
 
 def read_nfg(path: Path) -> StrategicGame:
-    """The game in a file. A player or a strategy with no name gets its number."""
+    """The game in a file. A player or a strategy with no name of its own gets its number."""
     tokens = _Tokens(path)
     tokens.expect("NFG", what="a Gambit game, which starts with NFG")
     tokens.expect("1", what="version 1")
@@ -128,30 +130,35 @@ def read_nfg(path: Path) -> StrategicGame:
         flat = tokens.rest(cells * len(players), "a pay-off", _payable)
     payoffs = flat.reshape(*counts[::-1], -1).transpose(*range(len(counts))[::-1], -1)
     actions = names if named else [[""] * count for count in counts]
-    return StrategicGame(_filled(players, "player "), tuple(map(_filled, actions)), payoffs)
+    return StrategicGame(_labels(players, "player "), tuple(map(_labels, actions)), payoffs)
 
 
 def _outcomes(tokens: _Tokens, players: int) -> Floats:
     """`[outcome, player]`, with outcome 0."""
     outcomes = [[0.0] * players]
+    what, end = f"a pay-off for each of {players} players", f"}} after {players} pay-offs"
     tokens.expect("{")
     while tokens.word != "}":
         tokens.expect("{", what="{ to start an outcome, or } to end them")
         tokens.name("an outcome's name")
-        what = f"a pay-off for each of {players} players"
         outcomes.append([tokens.number(what, _payable) for _ in range(players)])
-        tokens.expect("}", what=f"}} after {players} pay-offs")
+        tokens.expect("}", what=end)
     tokens.take()
     return np.array(outcomes)
 
 
-def _payable(numbers: Floats) -> object:
+def _payable(numbers: Any) -> Any:
     return abs(numbers) <= MAX_PAYOFF
 
 
-def _whole(least: float, most: float) -> Callable[[Floats], object]:
+def _whole(least: float, most: float) -> Check:
     return lambda n: (least <= n) & (n <= min(most, MAX_PAYOFF)) & (n == np.floor(n))
 
 
-def _filled(names: list[str], prefix: str = "") -> tuple[str, ...]:
-    return tuple(name or f"{prefix}{n}" for n, name in enumerate(names, 1))
+def _labels(written: list[str], prefix: str = "") -> tuple[str, ...]:
+    """Names that all differ, as the file's need not."""
+    plain = (" ".join(re.sub(r'\\(["\\])', r"\1", name).split()) for name in written)
+    names = [name or f"{prefix}{n}" for n, name in enumerate(plain, 1)]
+    while (uses := Counter(names)).most_common(1)[0][1] > 1:
+        names = [f"{name}_{n}" if uses[name] > 1 else name for n, name in enumerate(names, 1)]
+    return tuple(names)

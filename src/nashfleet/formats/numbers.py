@@ -1,20 +1,29 @@
-"""Numbers as spreadsheets write them: with a decimal point or comma, or as percentages."""
+"""Numbers as spreadsheets write them: with a decimal point or comma, as money or as percentages."""
 
 import math
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
 from nashfleet.core.arrays import Floats
 
+CURRENCIES = "$€£¥₹"
+_PADDING = " \t\n\u00a0\u2009\u202f\u3000" + CURRENCIES
+_DECIMAL = {mark: re.compile(rf"[+-]?\d*\{mark}\d+ ?%?") for mark in ".,"}
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _GROUPS_THEN_DECIMALS = re.compile(r"([+-]?\d{1,3}([.,' \u00a0\u202f])\d{3}(?:\2\d{3})*)([.,]\d+)?")
+
+
+def bare(cells: Iterable[str], empty: str = "") -> list[str]:
+    """The cells without the spaces and the sign of a currency round their numbers."""
+    return [cell.strip(_PADDING) or empty for cell in cells]
 
 
 def parse_numbers(cells: list[str]) -> Floats:
     """Each cell's number, or NaN where it holds none."""
     try:
-        return np.array(cells, dtype=np.float64)
+        return np.array([cell.replace(",", ".") for cell in cells], dtype=np.float64)
     except ValueError:
         return np.array([_parse(cell) for cell in cells])
 
@@ -28,11 +37,19 @@ def parse_fraction(text: str) -> float:
         return math.nan
 
 
-def first_ambiguous(cells: list[str], usual_mark: str) -> int | None:
+def shows_decimals_with(mark: str, cells: list[str]) -> bool:
+    """Whether any cell is a number in which the mark cannot be grouping thousands."""
+    return mark in "".join(cells) and any(
+        _DECIMAL[mark].fullmatch(cell) and not _GROUPED[mark].fullmatch(cell)
+        for cell in bare(cells)
+    )
+
+
+def first_ambiguous(cells: list[str], usual_mark: str | None) -> int | None:
     """The first cell like `1,234`, where nothing settles whether the mark groups thousands.
 
     It is a decimal mark if no cell uses the other one, and it is either the usual one for this
-    kind of file or is used by some cell in a way that cannot be grouping.
+    file or is used by some cell in a way that cannot be grouping.
     """
     text = "".join(cells)
     used = [mark for mark in ".," if mark in text]

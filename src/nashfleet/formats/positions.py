@@ -90,7 +90,8 @@ def _points(table: Table, columns: list[int], given: Floats, map: Map) -> Floats
     projected = map.frame.project(points)
     if columns[0] != table.find("x"):
         return projected
-    if _in_box(projected, map).all():
+    swapped = map.frame.project(np.c_[points[:, 1::-1], points[:, 2:]])
+    if (_in_box(projected, map) | _in_box(swapped, map)).any():
         raise InputError(
             f"{table.source}: x and y are metres from the map's centre, but these look like "
             "degrees; head the columns longitude and latitude"

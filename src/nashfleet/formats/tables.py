@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -11,12 +12,17 @@ import numpy as np
 from nashfleet.core.arrays import Floats
 from nashfleet.core.errors import InputError, quote
 from nashfleet.core.parts import locate
+from nashfleet.formats.headings import needs_no_converting, word_and_unit
 from nashfleet.formats.inputs import rows_in_use
-from nashfleet.formats.numbers import first_ambiguous, parse_numbers
-from nashfleet.formats.sheets import Row, read_sheet
+from nashfleet.formats.numbers import bare, first_ambiguous, parse_numbers
+from nashfleet.formats.sheets import read_sheet
+from nashfleet.formats.workbooks import Row
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # would upset a terminal
-_TOTAL = re.compile(r"\s*(grand )?(totals?|sum):?\s*", re.IGNORECASE)
+_TOTAL = re.compile(  # as spreadsheets label it in several languages
+    r"\s*((grand )?tota(ls?|le|al)|sum(a|ma|me)?|somme|gesamt\w*|ergebnis|итого|合計|合计):?\s*",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,7 @@ class Table:
     header: Sequence[str]
     rows: Any  # lists of text from a file, or a 2D array
     lines: Sequence[int] | None = None  # where each row is in the file
-    decimal_mark: str = "."
+    decimal_mark: str | None = "."
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -41,14 +47,31 @@ class Table:
             place += "" if column is None else f", column {quote(self.header[column])}"
         raise InputError(f"{place}: {problem}")
 
+    @cached_property
+    def _columns(self) -> dict[tuple[str, str], list[int]]:
+        """The columns under each word and unit."""
+        columns: dict[tuple[str, str], list[int]] = {}
+        for column, heading in enumerate(self.header):
+            columns.setdefault(word_and_unit(heading), []).append(column)
+        return columns
+
     def find(self, *headings: str) -> int | None:
-        """The column under the first of these headings that there is, in any letter case."""
-        folded = [heading.casefold() for heading in self.header]
+        """The column under the first of these headings that there is, with any unit after it."""
         for heading in headings:
-            if folded.count(heading) > 1:
+            wanted = word_and_unit(heading)[0]
+            units = [unit for word, unit in self._columns if word == wanted]
+            if not units:
+                continue
+            unit = min(units, key=lambda unit: (not needs_no_converting(unit), unit))
+            column, *others = self._columns[wanted, unit]
+            if others:
                 raise InputError(f"{self.source}: two columns are headed {heading!r}")
-            if heading in folded:
-                return folded.index(heading)
+            if not needs_no_converting(unit):
+                raise InputError(
+                    f"{self.source}: the column {quote(self.header[column])} may be in another "
+                    f"unit, and none is converted; head it {wanted!r} if it can be used as it is"
+                )
+            return column
         return None
 
     def require(self, *headings: str) -> list[int]:
@@ -62,8 +85,8 @@ class Table:
         return [column for column in columns if column is not None]
 
     def names(self, noun: str) -> tuple[str, ...] | None:
-        """Each row's name, if there is a column headed `noun`, `name` or `id`."""
-        column = self.find("name", noun, "id")
+        """Each row's name, if there is a column headed `name`, `noun` or `id`."""
+        column = self.find("name", noun, f"{noun} name", f"{noun} id", "id")
         return None if column is None else self.names_in(column)
 
     def names_in(self, column: int) -> tuple[str, ...]:
@@ -91,12 +114,12 @@ class Table:
         if self.lines is None:
             numbers = self.rows[:, columns].astype(np.float64, order="C")
         else:
-            cells = [cells[column].strip() or empty for cells in self.rows for column in columns]
+            cells = bare([cells[column] for cells in self.rows for column in columns], empty)
             if (doubt := first_ambiguous(cells, self.decimal_mark)) is not None:
                 problem = (
                     f"{quote(cells[doubt])} is ambiguous: its mark could be for decimals or for "
-                    "thousands; write thousands with no mark, and decimals with "
-                    f"{self.decimal_mark!r}"
+                    "thousands; write thousands with no mark, and all decimals with "
+                    + (repr(self.decimal_mark) if self.decimal_mark else "one mark, as in 1.5000")
                 )
                 self.refuse(doubt // len(columns), problem, columns[doubt % len(columns)])
             numbers = parse_numbers(cells).reshape(len(self), len(columns))
@@ -153,7 +176,7 @@ def _without_totals(body: list[Row], width: int, path: Path) -> list[Row]:
     label = next(cell for cell in last if cell.strip())
     if len(body) == 1 or not _TOTAL.fullmatch(label):
         return body
-    numbers = parse_numbers([cell.strip() for _, cells in body for cell in cells[:width]])
+    numbers = parse_numbers(bare(cell for _, cells in body for cell in cells[:width]))
     *above, totals = numbers.reshape(-1, width)
     if not np.isclose(totals, np.sum(above, axis=0), rtol=0.01).any():
         raise InputError(

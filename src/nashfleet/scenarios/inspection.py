@@ -10,14 +10,16 @@ from nashfleet.core.errors import InputError
 from nashfleet.formats import dpomdp
 from nashfleet.formats.maps import READERS, read_original
 from nashfleet.formats.nfg import read_nfg
-from nashfleet.formats.numbers import parse_numbers
+from nashfleet.formats.numbers import bare, parse_numbers
 from nashfleet.formats.policies import is_policy, read_policy
+from nashfleet.formats.positions import POSITION_HEADINGS
 from nashfleet.formats.recordings import read_recording
+from nashfleet.formats.sheets import WORKBOOK_ENDINGS
 from nashfleet.formats.tables import Table, read_table
 from nashfleet.games.patrol.columns import rows_of
 
-_TABLES = (".csv", ".tsv", ".txt", ".xlsx")
-_HEADINGS = ["name", "value", "robot", "round", "row", "column", "x", "y", "task"]
+_TABLES = (".csv", ".tsv", ".txt", *WORKBOOK_ENDINGS)
+_HEADINGS = ["name", "value", "robot", "round", "task", *POSITION_HEADINGS]
 
 
 def inspect(path: str | Path, changes: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -59,10 +61,10 @@ def _describe_table(path: Path) -> dict[str, Any]:
         column
         for column in range(len(table.header))
         if column != names
-        and not np.isnan(parse_numbers([cells[column].strip() for cells in table.rows])).all()
+        and not np.isnan(parse_numbers(bare(cells[column] for cells in table.rows))).all()
     ]
     facts: dict[str, Any] = {"rows": len(table), "columns": list(table.header)}
-    if numeric and table.find("robot") is not None and table.find("x", "row") is None:
+    if numeric and table.find("robot") is not None and table.find(*POSITION_HEADINGS) is None:
         table.numbers(numeric, "a chance from 0 to 1", 0, 1)
         return facts | {"players": len(table), "actions": [len(numeric)] * len(table)}
     ranges = [(column, _numbers_given(table, column)) for column in numeric]

@@ -1,6 +1,7 @@
 """Scenario files, and changes to them by dotted key."""
 
 import copy
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -32,7 +33,10 @@ def read_tables(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: expected a scenario in TOML: {error}") from None
+        # The line itself shows what an editor hides, such as a curly quote or a hard space.
+        at = re.search(r"at line (\d+), column \d+\)$", str(error))
+        found = ", found " + quote(text.split("\n")[int(at[1]) - 1]) if at else ""
+        raise InputError(f"{path}: expected a scenario in TOML: {error}{found}") from None
 
 
 def game_of(keys: Any) -> Game:
