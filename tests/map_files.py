@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, TiffImagePlugin
 
 DEGREE = 6_371_008.8 * math.pi / 180  # metres, along a meridian
 YAML = {
@@ -51,6 +51,19 @@ def geojson(*features, name="bay.geojson", **members):
     document = {"type": "FeatureCollection", "features": features, **members}
     Path(name).write_text(json.dumps(document))
     return name
+
+
+def geotiff(values, corner, pixel, code=4326, of_points=False, more=None):
+    """`corner` is the north-west one. `more` has further tags, and None for any to leave out."""
+    model, key = (2, 2048) if code == 4326 else (1, 3072)
+    keys = 1, 1, 0, 3, 1024, 0, 1, model, 1025, 0, 1, 1 + of_points, key, 0, 1, code
+    tags = {33550: (pixel, pixel, 0.0), 33922: (0.0, 0.0, 0.0, *corner, 0.0), 34735: keys}
+    info = TiffImagePlugin.ImageFileDirectory_v2()
+    for tag, value in (tags | (more or {})).items():
+        if value is not None:
+            info[tag] = value
+    Image.fromarray(np.float32(values)).save("bed.tif", tiffinfo=info)
+    return "bed.tif"
 
 
 def npy(array, name="grid.npy"):

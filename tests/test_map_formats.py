@@ -59,11 +59,11 @@ def test_public_outlines_have_their_known_areas(public, name, area, last_digit, 
     [
         ([254, 206, 205, 90, 0], {}, [1, 1, 0, 0, 0]),  # 205 is 0.19608 occupied: unknown
         ([254, 205, 191, 0], {"free_thresh": 0.25}, [1, 1, 0, 0]),
-        ([0, 51, 50, 255], {"negate": 1, "free_thresh": 0.2}, [1, 0, 1, 0]),  # strictly below
+        ([0, 51, 52, 255], {"negate": 1, "free_thresh": 0.2}, [1, 1, 0, 0]),  # on the threshold
         ([0, 255], {"negate": "True"}, [1, 0]),
-        ([255, 200, 100], {"free_thresh": 0.9, "occupied_thresh": 0.5}, [1, 1, 0]),
-        ([[255, 255, 110], [255, 255, 100], [110, 255, 255]], {}, [1, 0, 1]),  # not luminance
-        ([[255, 255], [255, 0], [205, 255], [180, 255]], {}, [1, 0, 1, 0]),  # opacity is a colour
+        ([255, 100, 20], {"free_thresh": 0.9, "occupied_thresh": 0.5}, [1, 1, 0]),
+        ([[255, 255, 0], [255, 150, 255], [110, 255, 255]], {}, [1, 0, 1]),  # luma, not the mean
+        ([[255, 255], [255, 254], [205, 255], [206, 255]], {}, [1, 0, 0, 1]),
         ([[255, 255], [255, 254], [205, 255], [204, 255]], {"mode": "scale"}, [1, 0, 1, 0]),
         ([0, 1, 100, 255], {"mode": "Raw", "negate": 1}, [1, 0, 0, 0]),
         (np.uint16([65535, 52700, 52600, 255]), {}, [1, 1, 0, 0]),
@@ -72,6 +72,16 @@ def test_public_outlines_have_their_known_areas(public, name, area, last_digit, 
 )
 def test_pixels_are_read_as_nav2_reads_them(pixels, keys, free):
     assert nf.read_map(ros_map([pixels], **keys)).tolist() == [free]
+
+
+def test_no_game_is_played_on_what_a_map_saver_marked_as_unexplored():
+    pixels = [[205, 0, 254, 254, 205, 204]]
+    saved = ros_map(pixels, image="floor.pgm", mode="trinary", free_thresh=0.25)
+    assert nf.inspect(saved).items() >= {"free": 5, "unexplored": 2}.items()
+    assert nf.open_map(saved).free.tolist() == [[0, 0, 1, 1, 0, 1]]
+    assert nf.open_map(ros_map(pixels, mode="scale", free_thresh=0.25)).free.sum() == 5
+    with refused("all that is free has the grey of unexplored space"):
+        nf.open_map(ros_map([[205]], free_thresh=0.25))
 
 
 def test_images_with_a_palette_or_a_small_range(write):
@@ -90,7 +100,7 @@ def test_yaml_as_people_type_it(write):
     ros_map([[254, 0]], image="floor 1.png")
     text = (
         "\ufeff---\r\nimage: '../floor 1.png'\t# above\r\nresolution:\t5e-2\r\norigin:\r\n- -1\r\n"
-        "- 2.\r\n- 0\r\nnegate: no\r\nfree_thresh: .2\r\noccupied_thresh: 0.65\r\nnote: {a: 1}"
+        "- 2.\r\n- 0\r\nnegate:\u00a0no\r\nfree_thresh: .2\r\noccupied_thresh: 0.65\r\nnote: {a: 1}"
     )
     facts = nf.inspect(write("maps/a.YML", text))
     assert (facts["free"], facts["bounds"]) == (1, [-1, 2, -0.9, 2.05])
@@ -152,6 +162,14 @@ def test_features_are_joined_and_holes_taken_out():
     assert facts["bounds"] == pytest.approx([*degrees(0, 0), *degrees(800, 300)], abs=1e-7)
 
 
+def test_an_island_drawn_as_a_polygon_of_its_own_is_not_flooded():
+    water, island = feature(box(0, 0, 400, 300)), box(100, 100, 200, 150)
+    with refused("feature 2 ('holm'): lies inside another polygon"):
+        nf.read_map(geojson(water, feature(island, name="holm")))
+    twice_and_a_shoal = geojson(water, water, feature(island, depth=2))
+    assert nf.inspect(twice_and_a_shoal)["area"] == pytest.approx(120_000)
+
+
 def test_an_outline_may_be_cut_at_the_180th_meridian():
     halves = [[[x, 0], [x + 0.5, 0], [x + 0.5, 0.5], [x, 0.5], [x, 0]] for x in (179.5, -180)]
     bay = nf.open_map(geojson(*map(feature, halves)))
@@ -163,6 +181,8 @@ def test_an_outline_may_name_its_projection():
     shore = box(0, 0, 400, 300)
     utm = np.column_stack(pyproj.Proj("EPSG:32632")(*np.transpose(shore))).tolist()
     crs = {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::32632"}}
+    assert nf.inspect(geojson(feature(utm), crs=crs))["area"] == pytest.approx(120_000)
+    crs["properties"]["name"] = "http://www.opengis.net/def/crs/EPSG/0/32632"
     assert nf.inspect(geojson(feature(utm), crs=crs))["area"] == pytest.approx(120_000)
     with refused("expected [longitude, latitude] in degrees, found [6"):
         nf.inspect(geojson(feature(utm)))

@@ -79,6 +79,18 @@ def test_zones_block_what_they_overlap_and_no_more(write):
     assert nf.open_map([3, 4, 2], zones=[[2, 0, 3, 0]]).describe()["free"] == 20
 
 
+def test_a_zone_may_be_a_continent_or_the_rest_of_the_world(write):
+    bay = geojson(feature(box(0, 0, 401, 201)))
+    world = [[-180, -90], [180, -90], [180, 90], [-180, 90], [-180, -90]]
+    far_side = [[-175, -20], [-160, -20], [-160, 20], [-175, 20], [-175, -20]]
+    for features in (
+        [feature(world, box(-9, -9, 205, 300))],
+        [feature(far_side), feature(box(205, -9, 500, 300))],
+    ):
+        zoned = nf.open_map(bay, cell=99, zones=geojson(*features, name="land.geojson"))
+        assert zoned.free.tolist() == [[1, 1, 0, 0]] * 2
+
+
 def rooms(door):
     free = np.ones((400, 600), bool)
     free[:, 200] = False
@@ -125,12 +137,21 @@ def test_a_depth_raster_is_a_volume_with_its_shoals(write):
     assert (water.describe()["volume"], water.headings) == (3600, ("x", "y", "depth"))
 
 
+def test_a_sounding_beside_the_charted_areas_takes_nothing_from_them():
+    area = shapely.Polygon([(0, 0), (9, 1), (7, 8)])
+    both = shapely.union(area, shapely.Point(1, 7))
+    assert np.array_equal(*(cells_within(shape, nf.Frame(), (9, 9)) for shape in (area, both)))
+
+
 def test_charted_depths_go_under_an_outline(write):
     deep, shoal = feature(box(-9, -9, 300, 210), depth=20), feature(box(20, 150, 21, 151), depth=6)
     chart = geojson(deep, shoal, name="chart.geojson")
     water = nf.open_map(geojson(feature(box(0, 0, 401, 201))), depth=chart, cell=90)
     assert water.frame.layer == 4
     assert water.free.sum(axis=2).tolist() == [[1, 5, 5, 0], [5, 5, 5, 0]]
+    deep["properties"]["depth"], shoal["properties"]["depth"] = "20", -1
+    water = nf.open_map("bay.geojson", depth=geojson(deep, shoal, name=chart), cell=90, layer=4)
+    assert water.free.sum(axis=2).tolist() == [[0, 5, 5, 0], [5, 5, 5, 0]]
 
 
 @pytest.mark.parametrize(
@@ -142,6 +163,7 @@ def test_charted_depths_go_under_an_outline(write):
         ({"resolution": 1, "layer": 1}, "layer: map is flat"),
         ({"resolution": 1, "depth": -4}, "depth: expected a depth above 0"),
         ({"resolution": 1, "depth": -np.ones((4, 6))}, "positive downwards"),
+        ({"resolution": 1, "depth": [[-9, -4, 2], [-8, -3, 5]]}, "so these may be heights"),
         ({"resolution": 1, "depth": np.ones((6, 4))}, "expected the proportions of the map"),
         ({"resolution": 1, "depth": 9, "layer": 1e-6}, "past the limit"),
         ({"zones": [[10, 10, 12, 12]]}, "zones[0]: expected a zone on the map, which spans x"),

@@ -1,5 +1,6 @@
 """The features of a GeoJSON file, as checked Shapely shapes."""
 
+import itertools
 import json
 import re
 from collections.abc import Iterator
@@ -12,11 +13,11 @@ import shapely
 from nashfleet.core.arrays import Floats
 from nashfleet.core.errors import InputError, quote, suggest
 from nashfleet.formats.files import read_text
-from nashfleet.world.frame import Frame
+from nashfleet.formats.numbers import parse_fraction
+from nashfleet.formats.projections import Projection
 
 _SINGLE = ("Point", "LineString", "Polygon")
 _KINDS = (*_SINGLE, *(f"Multi{kind}" for kind in _SINGLE), "GeometryCollection")
-_LONGEST_EDGE = 0.02  # degrees: an edge is straight in those, so it bends when it is projected
 
 
 class Feature(NamedTuple):
@@ -37,62 +38,26 @@ def read_features(path: Path, on_earth: bool) -> list[Feature]:
     except RecursionError:
         raise InputError(f"{path}: expected GeoJSON, found brackets nested too deeply") from None
     if on_earth and document.get("crs") is not None:
-        convert = _to_degrees(document["crs"], path)
-        features = [f._replace(shape=shapely.transform(f.shape, convert)) for f in features]
+        convert = _projection(document["crs"], path).to_degrees
+        shapes = shapely.transform([feature.shape for feature in features], convert)
+        features = [f._replace(shape=shape) for f, shape in zip(features, shapes, strict=True)]
     return features
 
 
-def require_sound(feature: Feature, on_earth: bool) -> None:
-    """Refuse a polygon that crosses itself, and degrees that cannot be degrees."""
-    corners = shapely.get_coordinates(feature.shape)
-    if on_earth and (wild := ~(abs(corners) <= (360, 90)).all(axis=1)).any():
-        raise InputError(
-            f"{feature.place}: expected [longitude, latitude] in degrees, "
-            f"found {corners[wild.argmax()].tolist()}"
-        )
-    if not feature.shape.is_valid:
-        cause, _, spot = shapely.is_valid_reason(feature.shape).lower().rstrip("]").partition("[")
-        cause = "it crosses itself" if "self-intersection" in cause else cause
-        raise InputError(
-            f"{feature.place}: expected a valid {feature.shape.geom_type.lower()}, "
-            f"but {cause} at [{spot.replace(' ', ', ')}]"
-        )
-
-
-def by_number(features: list[Feature], key: str) -> dict[float, list[Feature]]:
-    """Features sorted by a property that each must have."""
+def by_number(features: list[Feature], key: str, signed: bool) -> dict[float, list[Feature]]:
+    """Features sorted by a property that each must have. A GIS may have kept it as text."""
     alike: dict[float, list[Feature]] = {}
     for feature in features:
-        value = feature.properties.get(key)
-        if not isinstance(value, float) or not 0 <= value <= 1e100:
+        given = feature.properties.get(key)
+        value = parse_fraction(given) if isinstance(given, str) else given
+        if not isinstance(value, float) or not abs(value) <= 1e100 or (value < 0 and not signed):
             raise InputError(
-                f"{feature.place}: expected a property {key!r} of 0 or more, "
-                f"found {'none' if value is None else quote(value)}"
+                f"{feature.place}: expected a property {key!r} with a number"
+                f"{'' if signed else ' of 0 or more'}, "
+                f"found {'none' if given is None else quote(given)}"
             )
         alike.setdefault(value, []).append(feature)
     return alike
-
-
-def merge(features: list[Feature], frame: Frame) -> Any:
-    """Features in a frame's positions as one shape of its points."""
-    for feature in features:
-        require_sound(feature, frame.centre is not None)
-    shapes = [feature.shape for feature in features]
-    if frame.centre is None or not shapes:
-        return shapely.union_all(shapes)
-    middle = frame.centre[0]
-
-    def unwrap(degrees: Floats) -> Floats:
-        return degrees + np.outer(np.round((middle - degrees[:, 0]) / 360), (360, 0))
-
-    # Joined in degrees, neighbours leave no crack between them, even at the 180th meridian.
-    joined = shapely.union_all(_repaired(shapely.transform(shapes, unwrap)))
-    return _repaired(shapely.transform(shapely.segmentize(joined, _LONGEST_EDGE), frame.project))
-
-
-def _repaired(shapes: Any) -> Any:
-    """Rounding can push a hole that touches its shore across it."""
-    return shapely.make_valid(shapes, method="structure", keep_collapsed=False)
 
 
 def _features(document: Any, name: str) -> Iterator[Feature]:
@@ -144,21 +109,24 @@ def make_shape(kind: str, coordinates: Any, place: str) -> Any:
 def _corners(listed: Any, fewest: int, place: str) -> Floats:
     if not isinstance(listed, list) or len(listed) < fewest:
         raise InputError(f"{place}: expected {fewest} or more positions, found {quote(listed)}")
-    for corner in listed:
-        pair = corner[:2] if isinstance(corner, list) else []
-        if len(pair) < 2 or not all(type(n) in (int, float) and abs(n) <= 1e9 for n in pair):
-            raise InputError(f"{place}: expected a position of two numbers, found {quote(corner)}")
-    return np.array([corner[:2] for corner in listed], np.float64)
+    if (corners := _pairs(listed)) is None:
+        wrong = next(corner for corner in listed if _pairs([corner]) is None)
+        raise InputError(f"{place}: expected a position of two numbers, found {quote(wrong)}")
+    return corners
 
 
-def _to_degrees(crs: Any, path: Path) -> Any:
-    """The conversion that the `crs` of older GeoJSON asks for. GIS programs still write one."""
-    import pyproj
+def _pairs(listed: list[Any]) -> Floats | None:
+    """The first two numbers of each position, if each has two that can be coordinates."""
+    if set(map(type, listed)) != {list}:
+        return None
+    numbers = list(itertools.chain.from_iterable(corner[:2] for corner in listed))
+    if len(numbers) != 2 * len(listed) or not set(map(type, numbers)) <= {int, float}:
+        return None
+    corners = np.array(numbers, np.float64).reshape(-1, 2)
+    return corners if abs(corners).max() <= 1e9 else None
 
-    named = re.search(r"CRS:?84|EPSG:(?:[\d.]*:)?(\d+)", json.dumps(crs), re.IGNORECASE)
-    try:
-        source = pyproj.CRS.from_epsg(named[1] or 4326 if named else 0)
-        transformer = pyproj.Transformer.from_crs(source, 4326, always_xy=True)
-    except pyproj.exceptions.ProjError:
-        raise InputError(f"{path}: crs: expected a known EPSG code, found {quote(crs)}") from None
-    return lambda corners: np.column_stack(transformer.transform(*corners.T))
+
+def _projection(crs: Any, path: Path) -> Projection:
+    """What the `crs` of older GeoJSON names. GIS programs still write one."""
+    named = re.search(r"CRS:?84|EPSG[:/](?:[\d.]*[:/])?(\d+)", json.dumps(crs), re.IGNORECASE)
+    return Projection(named[1] or 4326 if named else 0, f"{path}: crs", quote(crs))

@@ -1,6 +1,7 @@
 """Values laid over a map: how much each place matters, and how deep the water is.
 
-A raster is stretched over the box that the map's file covers, with row 0 at the top.
+A raster is stretched over the box that the map's file covers, with row 0 at the top, unless it is
+a GeoTIFF, which says where it lies.
 """
 
 from dataclasses import replace
@@ -13,13 +14,15 @@ from numpy.typing import NDArray
 from nashfleet.core.arrays import Floats
 from nashfleet.core.errors import InputError
 from nashfleet.core.parts import locate
-from nashfleet.formats.rasters import IMAGE_ENDINGS, read_array, read_picture
+from nashfleet.formats.geotiff import Placement, read_raster
+from nashfleet.formats.rasters import IMAGE_ENDINGS, read_array
 from nashfleet.world.frame import Map
 from nashfleet.world.resampling import least, mean
 
 GEOJSON_ENDINGS = (".geojson", ".json")
 _DEEPEST = 11_000  # metres
 _MOST_STRETCH = 1.1  # of one side of a raster against the other
+_MOST_ASHORE = 0.1  # of a map's free cells, past which numbers below 0 may be the seabed
 
 
 def read_layer(source: Any, map: Map, key: str = "layer") -> Floats:
@@ -31,11 +34,12 @@ def read_layer(source: Any, map: Map, key: str = "layer") -> Floats:
     if is_geojson(source):
         values = _paint(Path(name), map, "value", safely=False)
     else:
-        raster = _brightness(Path(name)) if _is_image(source) else _array(source)
+        raster, placement = _brightness(Path(name)) if _is_image(source) else (_array(source), None)
         raster = np.nan_to_num(raster.astype(np.float64), posinf=np.inf)
         if (wrong := (raster < 0) | (raster > 1e100)).any():
             at = np.argwhere(wrong)[0].tolist()
             raise InputError(f"{name}: expected 0 or more, found {raster[tuple(at)]:g} at {at}")
+        raster = raster if placement is None else placement.over(map, raster)
         values = mean(raster, _ratios(raster, map, name), map.free.shape[: raster.ndim])
     values = (values if values.ndim == map.free.ndim else values[..., None]) * map.free
     if not values.any():
@@ -51,29 +55,51 @@ def with_depth(map: Map, depth: Any) -> Map:
     elif is_geojson(depth):
         bottom = _paint(Path(name), map, "depth", safely=True)
     else:
-        raster = read_depths(depth)
+        raster, placement = _depths(depth)
+        raster = raster if placement is None else placement.over(map, raster)
         bottom = least(raster, _ratios(raster, map, name), map.free.shape)
+        _require_no_heights(bottom[map.free], name)
     free = map.free & (bottom > 0)
     if not free.any():
-        raise InputError(f"{name}: no cell is free; expected depths in metres, positive downwards")
+        raise InputError(
+            f"{name}: no cell is free; expected areas with depths in metres, positive downwards"
+        )
     if bottom.max() > _DEEPEST:
         raise InputError(f"{name}: expected depths up to {_DEEPEST:,} m, found {bottom.max():g}")
-    return replace(map, free=free, bottom=bottom)
+    return replace(map, free=free, bottom=bottom.clip(0))
 
 
-def read_depths(source: Any) -> Floats:
-    """A raster of depths in metres, with 0 for land and for what is not known."""
+def map_of_depths(source: Any) -> Map:
+    """The flat map of all that a raster of depths covers."""
+    raster, placement = _depths(source)
+    if placement is None:
+        return Map(np.ones(raster.shape, np.bool_), source=name_of(source, "depth"))
+    return placement.footprint()
+
+
+def _depths(source: Any) -> tuple[Floats, Placement | None]:
+    """A raster of depths in metres, with 0 for what is not known."""
     name = name_of(source, "depth")
     if _is_image(source):
-        picture = read_picture(Path(name))
+        picture, placement = read_raster(Path(name))
         if not picture.plain:
             raise InputError(f"{name}: expected depths in metres as a grey PNG or TIFF")
         raster = picture.grey if picture.opacity is None else picture.grey * (picture.opacity > 0)
     else:
-        raster = _array(source)
+        raster, placement = _array(source), None
     if raster.ndim != 2:
         raise InputError(f"{name}: expected depths as [row, column], found {list(raster.shape)}")
-    return np.asarray(np.fmax(raster, 0, dtype=np.float64))
+    return np.nan_to_num(raster.astype(np.float64), copy=False), placement
+
+
+def _require_no_heights(depths: Floats, name: str) -> None:
+    """Surveys often give heights, in which the sea is below 0 and the hills would pass for it."""
+    below = depths[depths < 0]
+    if len(below) > _MOST_ASHORE * len(depths) and below.min() < below.max():
+        raise InputError(
+            f"{name}: {len(below) / len(depths):.0%} of the map is below 0, so these may be "
+            "heights; expected depths, positive downwards: negate them, or else set land to 0"
+        )
 
 
 def name_of(source: Any, key: str) -> str:
@@ -98,9 +124,9 @@ def _array(source: Any) -> NDArray[Any]:
     return read_array(locate(source))
 
 
-def _brightness(path: Path) -> Floats:
-    grey, opacity, white, _ = read_picture(path)
-    return np.asarray(grey / white * (1 if opacity is None else opacity / white))
+def _brightness(path: Path) -> tuple[Floats, Placement | None]:
+    (grey, opacity, white, *_), placement = read_raster(path)
+    return np.asarray(grey / white * (1 if opacity is None else opacity / white)), placement
 
 
 def _ratios(raster: NDArray[Any], map: Map, name: str) -> Floats:
@@ -126,13 +152,15 @@ def _paint(path: Path, map: Map, key: str, safely: bool) -> Floats:
 
     `safely`, it is the least, and 0 on a cell that they do not wholly cover.
     """
-    from nashfleet.formats.features import by_number, merge, read_features
-    from nashfleet.world.shapes import cells_under, cells_within
+    from nashfleet.formats.features import by_number, read_features
+    from nashfleet.formats.merging import merge, merge_each
+    from nashfleet.world.shapes import cells_within, painted
 
     features = read_features(path, on_earth=map.frame.centre is not None)
-    values = np.zeros(map.free.shape[:2])
-    for value, alike in sorted(by_number(features, key).items(), reverse=safely):
-        values[cells_under(merge(alike, map.frame), map.frame, values.shape)] = value
+    alike = by_number(features, key, signed=safely)
+    numbers = sorted(alike, reverse=safely)
+    shapes = merge_each([alike[number] for number in numbers], map.frame)
+    values = painted(shapes, numbers, map.frame, map.free.shape[:2])
     if safely:
         values *= cells_within(merge(features, map.frame), map.frame, values.shape)
     return values

@@ -13,7 +13,7 @@ from nashfleet.core.arrays import Bools
 from nashfleet.core.errors import InputError, SettingError, quote
 from nashfleet.core.parts import Number, Part, Source, locate
 from nashfleet.formats.geojson import read_geojson
-from nashfleet.formats.layers import is_geojson, name_of, read_depths, with_depth
+from nashfleet.formats.layers import is_geojson, map_of_depths, with_depth
 from nashfleet.formats.movingai import read_movingai
 from nashfleet.formats.npy import read_npy
 from nashfleet.formats.rosmap import read_rosmap
@@ -124,13 +124,12 @@ class OnMap(Part):
 
     def _bare(self) -> Map:
         if isinstance(self.map, str):
-            return read_original(locate(self.map))
+            return _explored(read_original(locate(self.map)))
         if self.map is not None:
             return _some_free(Map(_grid(self.map)))
         if self.depth is None or isinstance(self.depth, float) or is_geojson(self.depth):
             raise SettingError(("map",), "this key is required")
-        everywhere = np.ones(read_depths(self.depth).shape, np.bool_)
-        return Map(everywhere, source=name_of(self.depth, "depth"))
+        return map_of_depths(self.depth)
 
     def _with_units(self, map: Map) -> Map:
         if self.resolution is not None:
@@ -172,6 +171,15 @@ def _grid(array: Any) -> Bools:
     raise InputError(
         "map: expected a file, a shape such as [20, 20], or rows of true (free) and false"
     )
+
+
+def _explored(map: Map) -> Map:
+    """No robot is sent where the survey did not reach, which is most often outside the building."""
+    if map.unexplored is None:
+        return map
+    if not (free := map.free & ~map.unexplored).any():
+        raise InputError(f"{map.source}: all that is free has the grey of unexplored space, 205")
+    return replace(map, free=free, unexplored=None)
 
 
 def _some_free(map: Map) -> Map:

@@ -2,6 +2,7 @@
 
 import tokenize
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,10 +21,11 @@ _IMAGE_FORMATS = ("PNG", "PPM", "BMP", "JPEG", "GIF", "TIFF")
 class Picture(NamedTuple):
     """An image as `[row, column]`, row 0 being its top line."""
 
-    grey: NDArray[Any]  # the mean of red, green and blue
+    grey: NDArray[Any]  # of a colour, its luma
     opacity: NDArray[Any] | None  # if the file has any
     white: int  # the largest that either can be
     plain: bool  # whether `grey` is the very numbers in the file
+    tags: Mapping[int, Any]  # of a TIFF
 
 
 def read_array(path: Path) -> NDArray[Any]:
@@ -60,23 +62,27 @@ def read_picture(path: Path) -> Picture:
         raise
     except Image.DecompressionBombError:
         raise InputError(f"{path}: past the limit of {MAX_MAP_CELLS:,} pixels") from None
-    except (OSError, ValueError, SyntaxError) as error:
+    except (OSError, ValueError, SyntaxError, TypeError, OverflowError) as error:
         if reason := getattr(error, "strerror", None):
             raise InputError(f"{path}: cannot be read: {reason}") from None
         raise InputError(
-            f"{path}: expected a whole PGM, PNG, BMP, JPEG, GIF or TIFF image"
+            f"{path}: expected a whole PGM, PNG, BMP, JPEG, GIF or TIFF image, with at most "
+            "32 bits to a number"
         ) from None
 
 
 def _pixels(image: Any) -> Picture:
     stored = image.format in ("PNG", "TIFF")  # Pillow stretches a PGM's numbers to the full range
+    tags = dict(getattr(image, "tag_v2", {}))
     if image.mode == "F":
-        return Picture(np.asarray(image), None, 1, stored)
+        return Picture(np.asarray(image), None, 1, stored, tags)
     if image.mode.startswith("I"):
         grey, clear = np.asarray(image), image.info.get("transparency")
-        return Picture(grey, None if clear is None else (grey != clear) * 65535, 65535, stored)
-    if image.mode == "L" and not image.has_transparency_data:
-        return Picture(np.asarray(image), None, 255, stored)
-    red, green, blue, opacity = map(np.asarray, image.convert("RGBA").split())
-    grey = (red.astype(np.uint16) + green + blue) / 3
-    return Picture(grey, opacity if image.has_transparency_data else None, 255, False)
+        opacity = None if clear is None else (grey != clear) * 65535
+        return Picture(grey, opacity, 65535, stored, tags)
+    if not image.has_transparency_data:
+        return Picture(
+            np.asarray(image.convert("L")), None, 255, stored and image.mode == "L", tags
+        )
+    grey, opacity = map(np.asarray, image.convert("LA").split())
+    return Picture(grey, opacity, 255, False, tags)

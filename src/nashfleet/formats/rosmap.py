@@ -1,10 +1,11 @@
 """ROS maps: a YAML file and an image, read by the rules of Nav2's `map_server`.
 
-A pixel's shade is the mean of its colours, from 0 to 1, and its occupancy is 1 − shade, or the
-shade if `negate` is set. A cell is free where the server would publish 0.
+A pixel's shade is its luma, from 0 to 1, and its occupancy is 1 − shade, or the shade if `negate`
+is set. A cell is free where the server would publish 0.
 """
 
 import math
+import re
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -17,6 +18,7 @@ from nashfleet.formats.files import read_text
 from nashfleet.formats.rasters import Picture, read_picture
 from nashfleet.world.frame import Frame, Map
 
+_UNEXPLORED = 205  # the grey in which every map saver writes what was never seen
 _MODES = ("trinary", "scale", "raw")
 _TRUTHS = dict.fromkeys(("true", "yes", "y", "on"), True)
 _TRUTHS |= dict.fromkeys(("false", "no", "n", "off"), False)
@@ -37,25 +39,27 @@ def read_rosmap(path: Path) -> Map:
     except InputError as error:
         raise InputError(f"{keys.place('image')}: the image {error}") from None
     free = _free(picture, mode, negate, free_below, occupied_above)
-    return Map(free, Frame.in_metres(len(free), resolution, (x, y), yaw), str(path))
+    frame = Frame.in_metres(len(free), resolution, (x, y), yaw)
+    # Savers long wrote a `free_thresh` of 0.25, under which their own grey reads back as free.
+    as_saved = mode == "trinary" and not negate and picture.white == 255
+    unexplored = free & (picture.grey == _UNEXPLORED) if as_saved else None
+    return Map(free, frame, str(path), unexplored=unexplored)
 
 
 def _free(
     picture: Picture, mode: str, negate: bool, free_below: float, occupied_above: float
 ) -> Bools:
-    grey, opacity = picture.grey, picture.opacity
-    if mode == "trinary" and opacity is not None:
-        grey = (3.0 * grey + opacity) / 4  # opacity counts as a fourth colour
-    shade = grey / picture.white
+    # Single precision, as in the server, settles a pixel that lies just on a threshold.
+    shade = np.divide(picture.grey, picture.white, dtype=np.float32)
     if mode == "raw":  # the pixel is the published value, whatever `negate` says
-        return np.asarray(shade * 255 < 0.5)
-    occupancy = shade if negate else 1 - shade
-    free = occupancy < free_below
+        return np.asarray(shade < 0.5 / 255)
     if mode == "scale":  # between the thresholds it runs from 0 to 100, rounded
-        free |= 100 * (occupancy - free_below) <= 0.5 * (occupied_above - free_below)
-        if opacity is not None:
-            free &= opacity == picture.white
-    return np.asarray(free & (occupancy <= occupied_above))
+        free_below += max(occupied_above - free_below, 0) / 200
+    occupancy = shade if negate else np.subtract(1, shade, out=shade)
+    free = occupancy <= np.float32(free_below)
+    return np.asarray(
+        free if picture.opacity is None else free & (picture.opacity == picture.white)
+    )
 
 
 class _Keys:
@@ -68,7 +72,7 @@ class _Keys:
         self._nodes: dict[str, Any] = {}
         try:
             text = read_text(path, MAX_YAML_BYTES)
-            root = yaml.compose(text.replace("\t", " "), yaml.BaseLoader)
+            root = yaml.compose(re.sub("[\t\u00a0]", " ", text), yaml.BaseLoader)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise InputError(f"{path}, line {line}: expected YAML: {error.problem}") from None

@@ -7,7 +7,8 @@ import shapely
 
 from nashfleet.core.errors import InputError
 from nashfleet.core.parts import locate
-from nashfleet.formats.features import Feature, make_shape, merge, read_features
+from nashfleet.formats.features import Feature, make_shape, read_features
+from nashfleet.formats.merging import merge
 from nashfleet.world.frame import Map
 from nashfleet.world.shapes import cells_under
 

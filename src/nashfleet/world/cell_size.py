@@ -7,7 +7,7 @@ import numpy as np
 
 from nashfleet.core.arrays import Bools
 from nashfleet.world.frame import Map
-from nashfleet.world.regions import label_parts
+from nashfleet.world.regions import in_largest_part, label_parts
 from nashfleet.world.resampling import FEWEST_LAYERS, resample, round_down
 
 _LEAST_KEPT = 0.75  # of the main part's area; the rest is lost along the walls
@@ -21,8 +21,7 @@ def resample_to_suit(original: Map, cells: int, layer: float | None, largest: fl
 
     Where that takes very many, it is the coarsest that keeps nearly as much of it as any tried.
     """
-    labels = label_parts(original.free)
-    main = labels == np.bincount(labels.ravel())[1:].argmax() + 1
+    main = in_largest_part(label_parts(original.free))
     tried, best = [], 0.0
     for cell in _sizes(original, cells, largest):
         candidate = resample(original, cell, layer)

@@ -132,6 +132,7 @@ class Map:
     box: tuple[float, float] | None = None  # that shape's height and width, before any zone
     bottom: Floats | None = None  # [row, column]: the water's depth, before it is cut into layers
     resampled_from: "Map | None" = None
+    unexplored: Bools | None = None  # the cells that the file has as free, but no one has seen
 
     @property
     def cell(self) -> float:
@@ -196,6 +197,8 @@ class Map:
         facts = describe_map(self.free)
         area = round(int(self.floor.sum()) * self.cell**2, 8)
         facts |= {"units": self.frame.units, "cell": self.cell, "area": area}
+        if self.unexplored is not None and self.unexplored.any():
+            facts["unexplored"] = int(self.unexplored.sum())
         if self.outline is not None:
             parts = getattr(self.outline, "geoms", [self.outline])
             facts |= {"components": len(parts), "area": self.outline.area}

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Bools
 from nashfleet.core.jit import jitable, kernel, lowest_bit, widen
+from nashfleet.world.regions import can_move
 
 NO_MOVE = -1
 
@@ -113,16 +114,8 @@ class Grid(NamedTuple):
 
 
 def make_grid(free: Bools) -> Grid:
-    """The grid of a map. A move needs every cell free in the box that its two ends span."""
-    padded = np.pad(free, 1)
-
-    def beside(change: tuple[int, ...]) -> Bools:
-        return padded[tuple(slice(1 + n, n - 1 or None) for n in change)]
-
+    """The grid of a map."""
     exits = np.zeros(free.shape, np.int32 if free.ndim == 3 else np.int16)
     for move, change in enumerate(itertools.product((-1, 0, 1), repeat=free.ndim)):
-        allowed = free.copy()
-        for corner in itertools.product(*({0, n} for n in change)):
-            allowed &= beside(corner)
-        exits |= allowed.astype(exits.dtype) << move
+        exits |= can_move(free, change).astype(exits.dtype) << move
     return Grid(free.shape, exits.ravel())

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from nashfleet.core.arrays import Bools, Floats, Ints
 from nashfleet.core.limits import require_memory
+from nashfleet.world.regions import can_move
 
 _BYTES_PER_EDGE = 48  # while the graph is built
 
@@ -25,7 +26,7 @@ class Paths:
         strides = np.cumprod((1, *free.shape[:0:-1]))[::-1]
         edges = []
         for move in moves:
-            starts = np.flatnonzero(_can_move(free, move)).astype(np.int32)
+            starts = np.flatnonzero(can_move(free, move)).astype(np.int32)
             lengths = np.full(len(starts), np.linalg.norm(spacing * move))
             edges.append((lengths, starts, starts + int(strides @ move)))
         lengths, starts, ends = map(np.concatenate, zip(*edges, strict=True))
@@ -38,11 +39,3 @@ class Paths:
             return self.between(ends, starts).T
         search = sparse.csgraph.dijkstra
         return np.array([search(self._graph, indices=start)[ends] for start in starts])
-
-
-def _can_move(free: Bools, move: tuple[int, ...]) -> Bools:
-    """The cells from which a move can be made: the whole box that it spans is free."""
-    clear = np.pad(free, 1)
-    for axis, step in enumerate(move):
-        clear &= np.roll(clear, -step, axis)
-    return clear[(slice(1, -1),) * free.ndim]
