@@ -74,4 +74,6 @@ def _about(shapes: NDArray[Any], longitude: float, latitude: float) -> Any:
 
 def _repaired(shapes: Any) -> Any:
     """Rounding can push a hole that touches its shore across it."""
-    return shapely.make_valid(shapes, method="structure", keep_collapsed=False)
+    broken = ~shapely.is_valid(shapes)
+    shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=False)
+    return shapes

@@ -25,7 +25,9 @@ def without_zones(map: Map, zones: list[Any]) -> Map:
             raise InputError(f"{name}: expected a zone on the map, which {map.extent}")
         outline = map.outline
         if outline is not None:
-            outline = outline.difference(shape.buffer(_LINE_WIDTH * map.cell, quad_segs=1))
+            # Widened all at once, many parts take a time that grows with their square.
+            parts = shapely.buffer(shapely.get_parts(shape), _LINE_WIDTH * map.cell, quad_segs=1)
+            outline = outline.difference(shapely.union_all(parts))
         free = map.free & ~(under if map.free.ndim == 2 else under[..., None])
         map = replace(map, free=free, outline=outline)
     return map

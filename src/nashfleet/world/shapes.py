@@ -1,7 +1,7 @@
 """Which cells a shape covers. Shapes are Shapely's, made of points, and the answers are exact."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ def cells_within(shape: Any, frame: Frame, size: tuple[int, ...]) -> Bools:
     cells = np.zeros(size, np.bool_)
     parts = shapely.get_parts(shapely.transform(shape, frame.from_points))
     areas = shapely.MultiPolygon(list(parts[shapely.area(parts) > 0]))  # lines cover no cell
-    window, inside = _cells_that(shapely.covers, areas, size)
+    window, inside = _cells_in(areas, size, partly=False)
     cells[window] = inside
     return cells
 
@@ -36,7 +36,7 @@ def painted(
     """For each cell the value of the last shape that overlaps it, or 0."""
     cells = np.zeros(size)
     for shape, value in zip(shapely.transform(shapes, frame.from_points), values, strict=True):
-        window, under = _cells_that(shapely.intersects, _widened(shape), size)
+        window, under = _cells_in(_widened(shape), size, partly=True)
         cells[window][under] = value
     return cells
 
@@ -50,10 +50,8 @@ def _widened(shape: Any) -> Any:
     return shapely.union_all(parts)
 
 
-def _cells_that(
-    test: Callable[..., Any], shape: Any, size: tuple[int, ...]
-) -> tuple[tuple[slice, slice], Bools]:
-    """The window round a shape whose points are cells, and `test(shape, square)` for each in it."""
+def _cells_in(shape: Any, size: tuple[int, ...], partly: bool) -> tuple[tuple[slice, slice], Bools]:
+    """The window round an area whose points are cells, and which of its cells are in the area."""
     if not (grid := shapely.box(-1, -1, *size)).contains(shape.envelope):
         shape = shapely.intersection(shape, grid)
     bounds = np.nan_to_num(shape.bounds, nan=-1)
@@ -72,24 +70,28 @@ def _cells_that(
     rows, columns = np.unravel_index(samples, patches.shape)
     result = shapely.contains_xy(shape, rows + low[0], columns + low[1])[patches]
 
-    result[crossed] = test is shapely.intersects  # such a cell is overlapped, and not covered
-    in_doubt = near_edge & ~crossed
-    centres, half = np.argwhere(in_doubt) + low, 0.5 - _HAIR
-    result[in_doubt] = test(shape, shapely.box(*(centres - half).T, *(centres + half).T))
+    beside = near_edge & ~crossed
+    result[beside] = shapely.contains_xy(shape, np.argwhere(beside) + low)
+    result[crossed] = partly
     return window, result
 
 
 def _along_edges(shape: Any, low: Ints, extent: Ints) -> tuple[Bools, Bools]:
-    """The cells of a window that an edge may touch, and those that one surely runs through."""
-    dots = shapely.get_coordinates(shapely.segmentize(shape, _STEP)) - low
-    ahead = np.roll(dots, -1, axis=0)
-    ahead = np.where(abs(ahead - dots).max(axis=1, keepdims=True) <= _STEP + _HAIR, ahead, dots)
-    ends = np.minimum(dots, ahead) - 2 * _HAIR, np.maximum(dots, ahead) + 2 * _HAIR
-    first, last = (np.rint(end).astype(int).clip(0, extent - 1) for end in ends)
+    """The cells of a window that an edge may touch, and those that one runs through.
+
+    A piece of edge misses a square only if it does so along an axis, or as seen along itself.
+    Shapely's own test would visit every ring for each square.
+    """
+    rings = shapely.segmentize(shapely.get_rings(shapely.get_parts(shape)), _STEP)
+    dots, ring = shapely.get_coordinates(rings, return_index=True)
+    halves = np.diff(dots, axis=0)[joined := ring[1:] == ring[:-1]] / 2
+    middles, reach, side = dots[:-1][joined] + halves - low, abs(halves), 0.5 - _HAIR
+    ends = middles - reach - 2 * _HAIR, middles + reach + 2 * _HAIR
+    first, last = (np.rint(end).astype(int).clip(0, extent - 1).T for end in ends)
     near, crossed = np.zeros((2, *extent), np.bool_)
-    for rows, columns in itertools.product((first[:, 0], last[:, 0]), (first[:, 1], last[:, 1])):
-        near[rows, columns] = True
-    cells = np.rint(dots).astype(int)
-    within = (abs(dots - cells) < 0.5 - 2 * _HAIR) & (cells >= 0) & (cells < extent)
-    crossed[tuple(cells[within.all(axis=1)].T)] = True
+    for rows, columns in itertools.product(*zip(first, last, strict=True)):
+        down, right = rows - middles[:, 0], columns - middles[:, 1]
+        meets = (abs(down) <= side + reach[:, 0]) & (abs(right) <= side + reach[:, 1])
+        meets &= abs(down * halves[:, 1] - right * halves[:, 0]) <= side * reach.sum(axis=1)
+        near[rows, columns] = crossed[rows[meets], columns[meets]] = True
     return near, crossed
