@@ -81,6 +81,7 @@ def test_saved_forms_of_a_task_table(write, tasks):
         ("tasks", 'name,value\nbridge,"$1,500"\nweir,2\n', "'1,500' is ambiguous"),
         ("tasks", 'name,value,note\nbridge,1,"old\nweir,2,new', "line 2: a cell begins with a q"),
         ("tasks", 'name,value,note\nbridge,1,"a\nweir,2,"b\n', "line 2: a cell begins with a q"),
+        ("tasks", "name,value,Costs\nbridge,1,1\nweir,2,1\n", "'Costs'; did you mean 'cost'?"),
         ("tasks", "name,value\nbridge,-1\nweir,2\n", "a value of 0 or more"),
         ("tasks", "name,value\nbridge,0\nweir,0\n", "a value above 0"),
         ("tasks", "name,worth\nbridge,1\nweir,2\n", "expected a column 'value'"),
@@ -120,6 +121,12 @@ def test_a_robots_start_is_a_row_and_column_or_y_and_x(write, table):
     game = nf.Patrol(write("a.map", MAP), robots=write("robots.csv", table))
     robot = nf.Robot(game, nf.DHSL(), 0)
     assert (robot.name, robot.action) == ("ann", [1, 2])
+
+
+def test_skills_match_in_wide_letters_too(write):
+    robots = write("r.csv", "name,x,y,skills\nann,0,0,\uff37ater\nbo,0,0,winch\n")
+    game = nf.Assignment(robots=robots, tasks=write("t.csv", "value,x,y,skills\n1,0,0,water\n"))
+    assert game.instances(0, range(1)).success.tolist() == [[[1], [0]]]
 
 
 def test_a_fault_in_toml_shows_its_line(write):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
@@ -73,6 +74,14 @@ class Table:
                 )
             return column
         return None
+
+    def refuse_slips(self, headings: Sequence[str]) -> None:
+        """Other columns are the user's own, unless one looks like a slip for one of these."""
+        for heading in self.header:
+            for meant in get_close_matches(word_and_unit(heading)[0], headings, n=1, cutoff=0.8):
+                if self.find(meant) is None:
+                    problem = f"there is no setting {quote(heading)}; did you mean {meant!r}?"
+                    raise InputError(f"{self.source}: {problem}")
 
     def require(self, *headings: str) -> list[int]:
         """The columns under all of these headings."""

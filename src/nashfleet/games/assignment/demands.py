@@ -1,6 +1,7 @@
 """What tasks ask of robots besides a chance: a cost, several at once, and skills."""
 
 import re
+import unicodedata
 from typing import Annotated, Any
 
 import numpy as np
@@ -20,6 +21,8 @@ Need = Annotated[Whole, Field(ge=1, le=MAX_NEEDS)]
 
 def read_terms(tasks: Sites, cost: Any, needs: Any) -> Terms:
     """The costs and needs, each from its key or else from its column of the table of tasks."""
+    if tasks.table is not None:
+        tasks.table.refuse_slips(("cost", "needs", "skills", "skill"))
     whole = f"a whole number from 1 to {MAX_NEEDS}"
     return Terms(
         blank(len(tasks.names)),
@@ -57,4 +60,5 @@ def _skills(table: Table | None) -> list[frozenset[str]] | None:
     """Each row's words, in any letter case and with anything between them."""
     if table is None or (column := table.find("skills", "skill")) is None:
         return None
-    return [frozenset(re.findall(r"\w[\w-]*", cells[column].casefold())) for cells in table.rows]
+    texts = (unicodedata.normalize("NFKC", cells[column]).casefold() for cells in table.rows)
+    return [frozenset(re.findall(r"\w[\w-]*", text)) for text in texts]

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -74,11 +73,7 @@ class Roster:
             self.table = open_table(robots, "robots", CELL_HEADINGS[:axes], also=_HEADINGS)
         if len(self.table) > MAX_ROBOTS:
             raise InputError(f"{self.table.source}: past the limit of {MAX_ROBOTS:,} robots")
-        for heading in self.table.header:  # other columns are the user's own, unless they are slips
-            for meant in get_close_matches(heading.casefold(), _HEADINGS, n=1, cutoff=0.8):
-                if self.table.find(meant) is None:
-                    problem = f"there is no setting {quote(heading)}; did you mean {meant!r}?"
-                    raise InputError(f"{self.table.source}: {problem}")
+        self.table.refuse_slips(_HEADINGS)
         self._footprints = self._for_each("footprint", footprint)
         self._costs = np.array(self._for_each("cost", cost), np.float64)
         if len({footprint.line_of_sight for footprint in self._footprints}) > 1:
