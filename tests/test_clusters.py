@@ -151,4 +151,4 @@ from nashfleet.cli.main import main
 sys.modules["dask"], sys.argv[1:] = None, "sweep s.toml --vary seed=1 --out o --workers 2".split()
 main()
 """)
-    assert done.returncode == 2 and done.stderr.endswith("run: pip install '.[cluster]'\n")
+    assert done.returncode == 2 and "pip install 'nashfleet[cluster]'" in done.stderr

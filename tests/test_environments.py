@@ -115,4 +115,4 @@ def test_bad_input_is_refused():
 def test_a_missing_extra_is_named():
     script = "import sys, nashfleet; sys.modules['gymnasium'] = None; nashfleet.parallel_env('a')"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert "run: pip install '.[pettingzoo]'" in done.stderr
+    assert "pip install 'nashfleet[pettingzoo]'" in done.stderr

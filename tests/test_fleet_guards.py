@@ -218,5 +218,5 @@ def test_keys_are_private_never_overwritten_and_checked(tmp_path):
 
 def test_a_missing_extra_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "zenoh", None)
-    with pytest.raises(nf.InputError, match=r"in your clone .* pip install '\.\[fleet\]'"):
+    with pytest.raises(nf.InputError, match=r"pip install 'nashfleet\[fleet\]'"):
         nf.run_fleet("scenario.toml")

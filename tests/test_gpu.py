@@ -161,7 +161,7 @@ def test_the_command_says_that_there_is_no_gpu(nashfleet, write, monkeypatch):
 @pytest.mark.parametrize(
     ("game", "learner", "device", "message"),
     [
-        (TASKS, "ekf", "cuda", r"in your clone .* --extra cuda"),
+        (TASKS, "ekf", "cuda", r"--extra cuda"),
         (TASKS, "ekf", "cudo", "did you mean 'cuda'"),
         (PATROL, "lloyd", "cuda", "lloyd does not play patrol games on a GPU"),
         (TASKS, GossiperOnGPU(kernel=Gossip), "cuda", "plain Python"),

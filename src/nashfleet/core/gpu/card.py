@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Tree
 from nashfleet.core.errors import InputError
-
-INSTALL = "in your clone of nashfleet, run `./uv sync --extra cuda` or `pip install '.[cuda]'`"
+from nashfleet.core.extras import how_to_install
 
 Launch = Callable[[int, tuple[int, ...]], None]
 """Start so many threads of a kernel with these changing numbers, after all started before."""
@@ -47,7 +46,9 @@ class Card(Protocol):
 def find_card() -> Card:
     """This machine's GPU, or Numba's simulator of one where `NUMBA_ENABLE_CUDASIM` asks for it."""
     if importlib.util.find_spec("numba_cuda") is None:
-        raise InputError(f"device: cuda needs an extra, for Linux or Windows; {INSTALL}")
+        raise InputError(
+            f"device: cuda needs numba-cuda, on Linux or Windows; {how_to_install('cuda')}"
+        )
     from numba import cuda
 
     if cuda.config.ENABLE_CUDASIM:

@@ -19,8 +19,9 @@ from numpy.typing import NDArray
 from nashfleet.core.arrays import Tree, each_array
 from nashfleet.core.cache import fingerprint, kept
 from nashfleet.core.errors import InputError
+from nashfleet.core.extras import how_to_install
 from nashfleet.core.gpu.arguments import Remote, typical, words
-from nashfleet.core.gpu.card import INSTALL, Launch, Uncompilable
+from nashfleet.core.gpu.card import Launch, Uncompilable
 from nashfleet.core.gpu.compiling import ENTRY, OLDEST, to_machine_code, to_modules, to_ptx
 from nashfleet.core.gpu.placing import MAX_PRIVATE_BYTES, once_each
 
@@ -42,7 +43,8 @@ class Hardware:
             nvvm.NVVM()
             major, minor = nvjitlink.version()
         except (NvvmSupportError, RuntimeError):
-            raise InputError(f"device: cuda found no NVIDIA compiler; {INSTALL}") from None
+            problem = "device: cuda found no NVIDIA compiler"
+            raise InputError(f"{problem}; {how_to_install('cuda')}") from None
         device = cuda.current_context().device
         self.name = str(device.name)
         self._context = int(_call(driver.cuCtxGetId, _call(driver.cuCtxGetCurrent)))
