@@ -1,5 +1,6 @@
 """The engine against its rivals, and against itself. Its side is the whole of `nf.run`."""
 
+import time
 from functools import partial
 
 import numpy as np
@@ -40,7 +41,11 @@ def threads():
     ):
         play = partial(nf.run, game, learner, rounds=rounds, runs=runs, seed=SEED)
         (one, two), _ = race(partial(play, threads=1), partial(play, threads=2))
-        detail = f"{two:.2f} s against {one:.2f}"
+        # Near 2, no thread waits, and any shortfall is that of cores that slow each other.
+        cpu, wall = time.process_time(), time.perf_counter()
+        play(threads=2)
+        busy = (time.process_time() - cpu) / (time.perf_counter() - wall)
+        detail = f"{two:.2f} s against {one:.2f}; {busy:.2f} cores busy"
         yield Figure(f"{learner.name}, two threads over one", one / two, "≥ 1.8", detail)
 
 
@@ -57,8 +62,8 @@ def by_hand():
             robot = robots.pop()
             return [robot.step(inbox, payoff=1.0) for inbox in rounds]
 
-        (time,), _ = race(steps)
-        yield Figure(f"{learner.name}, µs for Robot.step in a team of 100", time / 50 * 1e6)
+        (seconds,), _ = race(steps)
+        yield Figure(f"{learner.name}, µs for Robot.step in a team of 100", seconds / 50 * 1e6)
 
 
 GROUPS = filters, threads, by_hand
