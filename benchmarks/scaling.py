@@ -84,7 +84,7 @@ def scaling_references():
         return nf.Assignment(robots=robots, tasks=tasks).optimum(SEED, runs, 1, 1.0)
 
     def floor(robots, cells, rounds, runs):
-        return nf.Patrol(_city(cells), robots=robots).floor(SEED, runs, rounds, 1.0)
+        return nf.Patrol(_city(cells), robots=robots).floor(SEED, runs, rounds, 1, 1.0)
 
     yield from _growth("the optimum", optimum, {"robots": 50, "tasks": 30, "runs": 20})
     usual = {"robots": 10, "cells": 10_000, "rounds": 2000, "runs": 2}

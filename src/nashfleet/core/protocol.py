@@ -216,7 +216,9 @@ class Game(Part):
         """The best that a central planner could do in each run, where the game can say."""
         return None
 
-    def floor(self, seed: int, runs: int, rounds: int, effort: float) -> "Floor | None":
+    def floor(
+        self, seed: int, runs: int, rounds: int, threads: int, effort: float
+    ) -> "Floor | None":
         """The least that an error could have been in each run, where the game can say."""
         return None
 

@@ -91,7 +91,7 @@ class Result(Shown):
         played = self.scenario
         if effort and effort not in self._floors:
             self._floors[effort] = played.game.floor(
-                played.seed, played.runs, played.rounds, effort
+                played.seed, played.runs, played.rounds, self._threads, effort
             )
         return self._floors.get(effort)
 

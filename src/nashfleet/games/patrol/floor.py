@@ -14,6 +14,7 @@ from nashfleet.core.arrays import Floats, allocate
 from nashfleet.core.cache import compiled
 from nashfleet.core.protocol import Floor
 from nashfleet.core.random import Random
+from nashfleet.core.threads import Flag, spread
 from nashfleet.games.patrol.placement import Placer
 from nashfleet.games.patrol.stage import Stage
 from nashfleet.world.grid import Grid
@@ -24,10 +25,13 @@ _WORK = 4 * 10**8  # steps of arithmetic for an effort of 1
 _PROVABLE = 150  # states, over all moments, that are put to an integer program for that effort
 _MOST_CARE = 10  # times the usual work for each moment, where there are few
 _REPEATS = 200  # times as many moments are looked through as can be solved, since many recur
+_MOST_THREADS = 4  # each holds a moment's sets, and part of the work is Python's
 _ROUNDS, _TOTAL, _PEAKS = 0, 1, 2  # the columns of a moment
 
 
-def find_floor(stage: Stage, keys: NDArray[np.uint64], rounds: int, effort: float) -> Floor:
+def find_floor(
+    stage: Stage, keys: NDArray[np.uint64], rounds: int, threads: int, effort: float
+) -> Floor:
     """The floor in each run, given the key of its intruders' stream."""
     placer, runs = Placer(stage), len(keys)
     most = min(max(int(effort * _WORK / placer.cost), 4), 10**6)
@@ -42,8 +46,14 @@ def find_floor(stage: Stage, keys: NDArray[np.uint64], rounds: int, effort: floa
     moments, which = np.unique(np.vstack(histories)[:, _TOTAL:], axis=0, return_inverse=True)
     provable = effort * _PROVABLE / max(len(moments), 1)
     care = min(max(most / max(len(moments), 1), 1), _MOST_CARE * max(effort, 1))
-    solved = [placer.errors(row[1:].astype(np.int64), row[0], care, provable) for row in moments]
-    errors = np.reshape(solved, (-1, 2))[which.ravel()]
+    solved = np.zeros((len(moments), 2))
+
+    def solve(thread: int, index: int, stop: Flag) -> None:
+        total, peaks = moments[index, 0], moments[index, 1:].astype(np.int64)
+        solved[index] = placer.errors(peaks, total, care, provable)
+
+    spread(solve, range(len(moments)), min(threads, _MOST_THREADS))
+    errors = solved[which.ravel()]
     floors = np.full((len(keys), 2), np.nan)
     for run, own in enumerate(
         np.split(errors, np.cumsum([len(h) for h in histories[:-1]], dtype=int))

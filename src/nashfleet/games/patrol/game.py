@@ -193,9 +193,9 @@ class Patrol(OnMap, Game):
     def findings(self, seed: int, details: Floats) -> dict[str, Any]:
         return self._stage.findings(details.astype(np.int64))
 
-    def floor(self, seed: int, runs: int, rounds: int, effort: float) -> Floor:
+    def floor(self, seed: int, runs: int, rounds: int, threads: int, effort: float) -> Floor:
         keys = self.instances(seed, range(runs)).keys[:, 0].copy()
-        return find_floor(self._stage, keys, rounds, effort)
+        return find_floor(self._stage, keys, rounds, threads, effort)
 
     def describe(self) -> dict[str, Any]:
         return {

@@ -112,9 +112,10 @@ class Placer:
 
     def _sets(self, kept: Ints) -> tuple[Ints, Sets]:
         """The states that see any of these cells: all cells that they see, and which each sees."""
-        if self._last is None or not np.array_equal(kept, self._last[0]):
-            self._last = kept, *self._list_sets(kept)
-        return self._last[1:]
+        last = self._last  # which another thread may replace
+        if last is None or not np.array_equal(kept, last[0]):
+            last = self._last = kept, *self._list_sets(kept)
+        return last[1:]
 
     def _list_sets(self, kept: Ints) -> tuple[Ints, Sets]:
         stage, sight = self.stage, self.stage.watch.site.sight
