@@ -1,5 +1,7 @@
 """However a scenario is run, the result is the same."""
 
+import copy
+
 import numpy as np
 import pytest
 
@@ -71,6 +73,14 @@ def test_seeds_matter_and_learners_meet_the_same_intruders():
     np.testing.assert_array_equal(plain["peaks"], touring["peaks"])
     np.testing.assert_array_equal(plain["cells"][:, 0], touring["cells"][:, 0])
     assert (plain["peaks"] != other["peaks"]).any()
+
+
+def test_a_deep_copy_of_a_robot_goes_on_as_the_robot_would(plain_python):
+    robot = nf.Robot(nf.Assignment(robots=2, tasks=4), nf.FP(), 0)
+    robot.step([])
+    twin, inboxes = copy.deepcopy(robot), [[nf.Message(1, n, n % 4)] for n in range(1, 9)]
+    assert [twin.step(inbox) for inbox in inboxes] == [robot.step(inbox) for inbox in inboxes]
+    np.testing.assert_array_equal(twin.beliefs()["chances"], robot.beliefs()["chances"])
 
 
 def test_late_repeated_and_impossible_messages_do_no_harm():

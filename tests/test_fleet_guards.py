@@ -223,6 +223,12 @@ def test_bad_addresses(write, rows, message):
         nf.Network(addresses=write("at.csv", f"name,address\n{rows}")).station(NAMES, 0)
 
 
+def test_a_port_may_have_a_column_of_its_own(write):
+    at = write("at.csv", "name,address,Port\nr0,127.0.0.1,7000\nr1,127.0.0.1:7001,\n")
+    listening = [str(nf.Network(addresses=at).station(NAMES, n).listens) for n in (0, 1)]
+    assert listening == ["127.0.0.1:7000", "127.0.0.1:7001"]
+
+
 def test_keys_are_private_never_overwritten_and_checked(tmp_path):
     files = make_keys(NAMES, tmp_path / "keys")
     assert {stat.S_IMODE(file.stat().st_mode) for file in files} == {0o600}

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
+from sweeping import OWN_LEARNER
 
 import nashfleet as nf
 from nashfleet.fleet.keys import make_keys
@@ -60,6 +61,14 @@ def test_fleet_equals_run_action_for_action(write, nashfleet, scenario):
     for key, array in simulated.recording.items():
         np.testing.assert_array_equal(nf.read_recording("f.npz")[key], array)
     assert f"with {simulated.scenario.learner.name}" in Path("f.html").read_text("utf-8")
+
+
+def test_the_robots_import_a_users_learner(write, nashfleet):
+    path = write("s.toml", TASKS.replace("robots = 3", "robots = 2"))
+    options = "--set=learner.name=stubborn", "--json", "--patience=60", "--effort=0"
+    done = nashfleet("--parts", write("mine.py", OWN_LEARNER), "fleet", path, *options)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["actions"] == [[0, 0], [0, 0]]
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "crash"])

@@ -71,7 +71,6 @@ class Robot:
             """What it last sensed, if it senses. `step` may be given this, filled in anew."""
 
             self._note = np.zeros(self.learner.note_bytes(game), np.uint8)
-            self._said = self._note.data  # quicker to slice
             self._inbox = Inbox(self.index, choices, len(self._note))
         # In plain Python, a kernel's check of an action can cost as much as the whole step.
         allows = functools.partial(rules.allows, self.index)
@@ -139,7 +138,7 @@ class Robot:
         if not (self._allows(action) and 0 <= size <= len(self._note)):
             raise ProtocolError.bad_move(self.learner.name, self.index, action)
         self.round, self._action, self._is_new = round, int(action), False
-        return Message(self.index, self.round, self._action, self._said[:size].tobytes())
+        return Message(self.index, self.round, self._action, self._note[:size].tobytes())
 
     def step_in(self, world: World) -> Message:
         """Take a step with what a simulated world has for this robot."""

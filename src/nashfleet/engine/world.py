@@ -18,6 +18,7 @@ from nashfleet.links.link import Link, Radio
 from nashfleet.links.messages import Message, mail_layout
 
 _NO_NOTE = np.zeros(0, np.uint8)
+_SMALL_TEAM = 32  # for which starting a run in plain Python is quicker than compiling that
 
 
 class World:
@@ -39,7 +40,8 @@ class World:
         self.instance = row(game.instances(seed, range(run, run + 1)), 0)
         self.arena = game.arena()
         self.joint_action = np.zeros(len(game.robot_names), np.int32)
-        self.arena.begin(self.instance, self.joint_action)
+        start = self.arena, self.instance, self.joint_action
+        (_begin if len(self.joint_action) <= _SMALL_TEAM else compiled(_begin, *start))(*start)
 
         # Only actions go through the radio. Notes, whatever their size, are put back on arrival.
         mail = mail_layout(len(self.joint_action), 0)
@@ -116,6 +118,10 @@ class World:
         if (key := (function, kind)) not in self._entries:
             self._entries[key] = compiled(function, *arguments)
         return self._entries[key]
+
+
+def _begin(arena: Arena, instance: Any, actions: Actions) -> None:
+    arena.begin(instance, actions)
 
 
 def _advance(

@@ -7,6 +7,8 @@ import queue
 import sys
 import threading
 import time
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 _SHOW_EVERY = 0.25  # seconds
@@ -33,8 +35,13 @@ def _play(name: str, lines: queue.SimpleQueue[str]) -> None:
     from nashfleet.fleet.running import rehearse, rounds_of
     from nashfleet.fleet.timing import Timing
     from nashfleet.scenarios.loading import load
+    from nashfleet.scenarios.own_parts import import_parts
 
     brief = json.loads(lines.get())
+    for file in brief["files"]:
+        import_parts(Path(file))
+    for module in brief["modules"]:
+        import_module(module)
     scenario = load(brief["path"], brief["changes"])
     number = robot_number(scenario, name)
     station = Network(**brief["network"]).station(scenario.game.robot_names, number)

@@ -31,6 +31,7 @@ from nashfleet.fleet.results import FleetResult, Report, result_of
 from nashfleet.fleet.running import rehearse
 from nashfleet.fleet.timing import Timing
 from nashfleet.scenarios.loading import load
+from nashfleet.scenarios.own_parts import files_of, origins_of
 
 _PROCESS_BYTES = 150 * 10**6  # less what processes share
 _BLOCKS = range(PORT, 32_000, MAX_FLEET + 1)  # below the ports that systems hand out
@@ -64,6 +65,8 @@ def run_fleet(
     record = record(scenario) if callable(record) else record
     if forever and record:
         raise InputError("a fleet that runs for ever leaves no recording and no report")
+    own = origins_of(scenario.game, scenario.learner)
+    parts = {"files": files_of(own), "modules": [origin.module for origin in own.values()]}
     timing = Timing.usual(True, forever, pace, patience, Timing.gather)
     setup = Setup(1 if forever else scenario.runs, forever, simulates_link=True, records=record)
     stations = [Network(port or PORT, None, keys).station(names, n) for n in range(len(names))]
@@ -74,7 +77,7 @@ def run_fleet(
     with contextlib.ExitStack() as stack:
         network = Network(port or stack.enter_context(free_ports()), None, keys)
         brief: dict[str, Any] = {"path": path, "changes": changes, "watched": watch is not None}
-        brief |= {"network": asdict(network), "timing": asdict(timing), "setup": setup}
+        brief |= {"network": asdict(network), "timing": asdict(timing), "setup": setup, **parts}
         news: queue.SimpleQueue[tuple[int, Any]] = queue.SimpleQueue()
         robots = [stack.enter_context(_started(n, name, news)) for n, name in enumerate(names)]
         _tell(robots, brief)

@@ -101,8 +101,10 @@ def _entries(addresses: str | Path | Mapping[str, str]) -> list[tuple[str, str, 
         return [("addresses", name, text) for name, text in addresses.items()]
     table = read_table(Path(addresses), ("name", "address"))
     name, address = table.require("name", "address")
-    rows = zip(table.lines or (), table.names_in(name), table.rows, strict=True)
-    return [(f"{addresses}, line {line}", name, row[address].strip()) for line, name, row in rows]
+    columns = [address] if (port := table.find("port")) is None else [address, port]
+    texts = (":".join(row[n].strip() for n in columns).removesuffix(":") for row in table.rows)
+    places = (f"{addresses}, line {line}" for line in table.lines or ())
+    return list(zip(places, table.names_in(name), texts, strict=True))
 
 
 def _parse(text: str, usual_port: int, place: str) -> Address:

@@ -45,18 +45,16 @@ class Inbox:
     """One robot's `mail`, filled from plain Python. `choices` is each robot's number of actions."""
 
     def __init__(self, receiver: int, choices: Sequence[int], note_bytes: int) -> None:
-        self.mail = mail = allocate(mail_layout(len(choices), note_bytes))
+        self.mail = allocate(mail_layout(len(choices), note_bytes))
         self._receiver, self._choices, self._width = receiver, choices, note_bytes
         self._newest = [0] * len(choices)
-        # Memory views take single numbers and bytes several times faster than arrays do.
-        self._views = mail.sent.data, mail.actions.data, mail.sizes.data, mail.notes.ravel().data
-        self._none = np.zeros_like(mail.sent).data
 
     def fill(self, messages: Iterable[Message]) -> int:
         """Hold only what is new from each teammate. Return how many cannot be the team's."""
         newest, choices, width, ignored = self._newest, self._choices, self._width, 0
-        rounds, actions, sizes, notes = self._views
-        rounds[:] = self._none
+        self.mail.sent.fill(0)
+        # Memory views take single numbers and bytes several times faster than arrays do.
+        rounds, actions, sizes, notes = (array.ravel().data for array in self.mail)
         for sender, round, action, note in messages:
             if not (
                 0 <= sender < len(newest)

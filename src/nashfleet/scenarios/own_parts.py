@@ -8,6 +8,7 @@ import importlib
 import re
 import secrets
 import sys
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -56,6 +57,20 @@ def origins_of(game: Game, learner: Learner) -> dict[str, Origin]:
     """Of those of the two that were registered."""
     titles = f"the game {game.kind}", f"the learner {learner.name}"
     return {title: ORIGINS[title] for title in titles if title in ORIGINS}
+
+
+def files_of(titles: Collection[str]) -> list[Path]:
+    """What other processes must import for these parts, in order, since one may import another.
+
+    A part that is inside a package they must have installed.
+    """
+    files = []
+    for title, (module, file, _) in ORIGINS.items():
+        if title in titles:
+            if file is None or module == "__main__":
+                raise InputError(f"{title} must be in a file of its own, for workers to import")
+            files += [file] if file.stem == module else []
+    return list(dict.fromkeys(files))
 
 
 def import_parts(path: Path) -> None:

@@ -17,7 +17,7 @@ from typing import Any
 from nashfleet.core.cache import source_digest
 from nashfleet.core.errors import InputError, quote
 from nashfleet.core.extras import from_extra
-from nashfleet.scenarios.own_parts import ORIGINS, Origin
+from nashfleet.scenarios.own_parts import ORIGINS, files_of
 from nashfleet.studies.sweeps.pools import Batch, Promise
 from nashfleet.studies.sweeps.snapshot import Snapshot
 from nashfleet.studies.sweeps.work import Job, Outcome, Runner
@@ -112,12 +112,9 @@ class Workers:
     def __init__(self, client: Any, job: Job, snapshot: Snapshot) -> None:
         self._client, self._executor = client, client.get_executor(pure=False)
         self._address = client.scheduler.address
-        # In the order in which they were imported, since one may import another.
-        files = [
-            _file_of(title, own) for title, own in ORIGINS.items() if title in snapshot.origins
-        ]
+        files = files_of(snapshot.origins)
         with self._blaming_the_cluster():
-            for file in filter(None, dict.fromkeys(files)):
+            for file in files:
                 client.register_plugin(distributed.UploadFile(file), name=f"nashfleet-{file.name}")
             # As a task and not as scattered data, so that it outlives the workers that hold it.
             self._parcel = client.submit(_Parcel, job, snapshot, pure=False)
@@ -157,13 +154,6 @@ class Workers:
                 f"the cluster at {self._address}: {'the connection was lost' if lost else error}; "
                 "what has finished is kept, and the same command goes on from there"
             ) from None
-
-
-def _file_of(title: str, origin: Origin) -> Path | None:
-    """What workers must be sent of a part. One in a package they must have installed."""
-    if origin.file is None or origin.module == "__main__":
-        raise InputError(f"{title} must be in a file of its own, so that workers can import it")
-    return origin.file if origin.file.stem == origin.module else None
 
 
 class _Parcel:
