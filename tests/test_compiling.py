@@ -3,6 +3,7 @@
 import os
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 import pytest
 
@@ -76,3 +77,8 @@ def test_nests_that_are_passed_on_and_replaced_behave_as_in_python():
         entry(pair(-1), 0)
     with pytest.raises(IndexError):
         entry(Pair(np.zeros(0, int), np.array([2])), 0)
+
+
+def test_an_ordinary_numba_function_can_call_a_marked_one():
+    pairs = [Pair(np.array([1]), np.array([2])) for _ in range(2)]
+    assert numba.njit(shuffled)(pairs[0], 3) == shuffled(pairs[1], 3)

@@ -149,28 +149,42 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
 
 
 class _Piece(_Library):
+    """A callee's own code, without what it calls."""
+
     def finalize(self) -> None:
         self._finalized = True
 
+    def _get_module_for_linking(self) -> Any:
+        """For an ordinary Numba function, which expects a callee to bring all that it calls."""
+        module = self._final_module.clone()
+        _link_callees(self, module)
+        for function in module.functions:
+            if not function.is_declaration:
+                function.linkage = "linkonce_odr"
+        return module
+
 
 class _Whole(_Library):
+    """An entry point."""
+
     def finalize(self) -> None:
+        """Callees are made private, so that each is passed only what it uses."""
         module = self._final_module
         public = {function.name for function in module.functions if not function.is_declaration}
-        needed = dict.fromkeys(_needed_by(self))
-        for piece in needed:
-            if isinstance(piece, _Piece):
-                module.link_in(piece._final_module, preserve=True)
-        self._linking_libraries = [other for other in needed if not isinstance(other, _Piece)]
-        self._public = public
+        _link_callees(self, module)
+        for function in module.functions:
+            if not function.is_declaration and function.name not in public:
+                function.linkage = "internal"
+        self._linking_libraries.clear()
         super().finalize()
 
-    def _optimize_final_module(self) -> None:
-        """Callees are made private first, so that each is passed only what it uses."""
-        for function in self._final_module.functions:
-            if not function.is_declaration and function.name not in self._public:
-                function.linkage = "internal"
-        super()._optimize_final_module()
+
+def _link_callees(library: Any, module: Any) -> None:
+    """Each once. Numba's own come last, since of those only what is called by then is taken."""
+    needed = dict.fromkeys(_needed_by(library))
+    for other in sorted(needed, key=lambda other: not isinstance(other, _Piece)):
+        code = other._final_module if isinstance(other, _Piece) else other._get_module_for_linking()
+        module.link_in(code, preserve=True)
 
 
 def _needed_by(library: Any) -> Iterator[Any]:
