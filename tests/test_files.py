@@ -37,6 +37,7 @@ CLEAN = ("ann", "bo"), ("bridge", "weir"), [[0.85, 0.2], [0, 1]], [1500, 2.5]
         "Chances, by robot\n\nROBOT, Bridge, WEIR,,\n,,,,\nann, 0.85, .2,,\n\nbo, 0, 1e0,,\n",
         'weir,robot,bridge\n"0,2",ann,"0,85"\n1,bo,0\n',
         ",bridge,weir\nann,0.85,0.2\nbo,0,1\n",
+        "bridge,weir,Robot name\n0.85,0.2,ann\n0,1,bo\n",
         ",robot,bridge,weir\n,ann,0.85,0.2\n,bo,0,1\n",
     ],
 )
@@ -52,6 +53,10 @@ def test_saved_forms_of_a_success_table(write, success):
         'Task name,Value (€):\nbridge,"€1,500.00"\nweir,2.5 €\n',
         'task_id,value,note\nbridge,1500,"two\nlines"\nweir,2.5,"6" pipe\nSumme,1502.5,\n',
         "sep=;\nname;value\nbridge;1 500\nweir;2,5\n",
+        "Name:,Survey 4\n\ntask,value\nbridge,1500\nweir,2.5\n",
+        "id,task name,value\nbridge,Look,1500\nweir,Look,2.5\n",
+        "task,Name (local),value,coast,spill,Depth (ft)\nbridge,a,1500,1,1,1\nweir,b,2.5,1,1,1\n",
+        'name,value,note\n"bridge" ,1500,"two\nlines"\nweir,2.5,\n',
     ],
 )
 def test_saved_forms_of_a_task_table(write, tasks):
@@ -82,6 +87,11 @@ def test_saved_forms_of_a_task_table(write, tasks):
         ("tasks", 'name,value,note\nbridge,1,"old\nweir,2,new', "line 2: a cell begins with a q"),
         ("tasks", 'name,value,note\nbridge,1,"a\nweir,2,"b\n', "line 2: a cell begins with a q"),
         ("tasks", "name,value,Costs\nbridge,1,1\nweir,2,1\n", "'Costs'; did you mean 'cost'?"),
+        ("tasks", "name;value\nbridge;$1,500\nweir;$2\n", "'1,500' is ambiguous"),
+        ("tasks", "name,value\nbridge,$40\nweir,¥4000\n", "one currency, found $ and ¥"),
+        ("tasks", "name,value (€),value ($)\nbridge,1,2\nweir,2,3\n", "two columns are headed"),
+        ("tasks", "name,value (m)\nbridge,1\nweir,2\n", "may be in another unit"),
+        ("tasks", "name,value,cost\nbridge,5,0\nweir,4,0\nSomme,3,0\n", "no column adds up"),
         ("tasks", "name,value\nbridge,-1\nweir,2\n", "a value of 0 or more"),
         ("tasks", "name,value\nbridge,0\nweir,0\n", "a value above 0"),
         ("tasks", "name,worth\nbridge,1\nweir,2\n", "expected a column 'value'"),
@@ -121,6 +131,27 @@ def test_a_robots_start_is_a_row_and_column_or_y_and_x(write, table):
     game = nf.Patrol(write("a.map", MAP), robots=write("robots.csv", table))
     robot = nf.Robot(game, nf.DHSL(), 0)
     assert (robot.name, robot.action) == ("ann", [1, 2])
+
+
+def test_units_in_headings_must_be_the_maps(write):
+    def patrol(table, **keys):
+        return nf.Patrol([9, 9], robots=write("r.csv", table), **keys)
+
+    assert patrol("row,column,radius (cells)\n1,2,3\n").footprints[0].radius == 3
+    assert patrol("x (m),y (m),radius (m)\n1,2,3\n", resolution=1.0).footprints[0].radius == 3
+    for table, keys in [
+        ("x (m),y (m)\n1,2\n", {}),
+        ("radius (m)\n3\n", {}),
+        ("x (deg),y (deg)\n1,2\n", {"resolution": 1.0}),
+    ]:
+        with pytest.raises(nf.InputError, match="may be in another unit"):
+            patrol(table, **keys)
+
+
+def test_intruders_are_told_apart_under_a_longer_heading(write):
+    track = write("t.csv", "Intruder name,round,row,column\nA,0,1,1\nB,5,2,2\n")
+    game = nf.Patrol([9, 9], robots=1, interest={"track": track})
+    assert game.describe()["intruders"] == ["A", "B"]
 
 
 def test_skills_match_in_wide_letters_too(write):

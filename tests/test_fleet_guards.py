@@ -224,7 +224,7 @@ def test_bad_addresses(write, rows, message):
 
 
 def test_a_port_may_have_a_column_of_its_own(write):
-    at = write("at.csv", "name,address,Port\nr0,127.0.0.1,7000\nr1,127.0.0.1:7001,\n")
+    at = write("at.csv", "name,address,Port\nr0,127.0.0.1,7000\nr1,127.0.0.1:7001,7001\nr2,,7002\n")
     listening = [str(nf.Network(addresses=at).station(NAMES, n).listens) for n in (0, 1)]
     assert listening == ["127.0.0.1:7000", "127.0.0.1:7001"]
 

@@ -165,7 +165,7 @@ def test_features_are_joined_and_holes_taken_out():
 def test_an_island_drawn_as_a_polygon_of_its_own_is_not_flooded():
     water, island = feature(box(0, 0, 400, 300)), box(100, 100, 200, 150)
     with refused("feature 2 ('holm'): lies inside another polygon"):
-        nf.read_map(geojson(water, feature(island, name="holm")))
+        nf.read_map(geojson(water, feature(island, name="holm", depth=None)))
     twice_and_a_shoal = geojson(water, water, feature(island, depth=2))
     assert nf.inspect(twice_and_a_shoal)["area"] == pytest.approx(120_000)
 

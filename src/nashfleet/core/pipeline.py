@@ -168,13 +168,16 @@ class _Whole(_Library):
     """An entry point."""
 
     def finalize(self) -> None:
-        """Callees are made private, so that each is passed only what it uses."""
+        """Callees are made private, so that each is passed only what it uses.
+
+        An "internal" one would keep its name, and later code could take it for the original.
+        """
         module = self._final_module
         public = {function.name for function in module.functions if not function.is_declaration}
         _link_callees(self, module)
         for function in module.functions:
             if not function.is_declaration and function.name not in public:
-                function.linkage = "internal"
+                function.linkage = "private"
         self._linking_libraries.clear()
         super().finalize()
 

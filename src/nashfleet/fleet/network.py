@@ -101,10 +101,15 @@ def _entries(addresses: str | Path | Mapping[str, str]) -> list[tuple[str, str, 
         return [("addresses", name, text) for name, text in addresses.items()]
     table = read_table(Path(addresses), ("name", "address"))
     name, address = table.require("name", "address")
-    columns = [address] if (port := table.find("port")) is None else [address, port]
-    texts = (":".join(row[n].strip() for n in columns).removesuffix(":") for row in table.rows)
+    port = table.find("port")
+    texts = (_with_port(row[address], "" if port is None else row[port]) for row in table.rows)
     places = (f"{addresses}, line {line}" for line in table.lines or ())
     return list(zip(places, table.names_in(name), texts, strict=True))
+
+
+def _with_port(address: str, port: str) -> str:
+    address, port = address.strip(), port.strip()
+    return f"{address.removesuffix(f':{port}')}:{port}" if address and port else address
 
 
 def _parse(text: str, usual_port: int, place: str) -> Address:

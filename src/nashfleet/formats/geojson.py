@@ -70,7 +70,8 @@ def _require_no_islands(areas: "list[Feature]") -> None:
     outer, inner = outer[smaller], inner[smaller]
     shapely.prepare(shapes[outer])
     for index in inner[shapely.covers(shapes[outer], shapes[inner])]:
-        if not areas[index].properties.keys() & {"depth", "value"}:  # a chart nests its areas
+        properties = areas[index].properties  # a chart nests its areas
+        if properties.get("depth") is None and properties.get("value") is None:
             raise InputError(
                 f"{areas[index].place}: lies inside another polygon, so it is free already; if it "
                 "is an obstacle, make it a hole or move it to `zones`, and otherwise remove it"

@@ -16,10 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Floats
-from nashfleet.core.errors import InputError, quote
+from nashfleet.core.errors import InputError
 from nashfleet.formats.files import read_text
 from nashfleet.formats.geojson import map_inside
-from nashfleet.formats.headings import needs_no_converting
 from nashfleet.formats.inputs import input_at
 from nashfleet.formats.projections import Projection, unwrapped
 from nashfleet.formats.rasters import Picture, read_picture
@@ -44,6 +43,10 @@ class Placement:
     steps: Floats
     corner: Floats
     code: int  # EPSG, or 0 if the file names none
+
+    @property
+    def is_on_earth(self) -> bool:
+        return self.code not in (0, _OWN_SYSTEM)
 
     def footprint(self) -> Map:
         """The map of all that the raster covers."""
@@ -107,7 +110,7 @@ class Placement:
 
     @cached_property
     def _projection(self) -> Projection:
-        found = "none" if self.code in (0, _OWN_SYSTEM) else str(self.code)
+        found = str(self.code) if self.is_on_earth else "none"
         return Projection(self.code, str(self.path), found)
 
     def _refuse(self, map: Map) -> NoReturn:
@@ -135,13 +138,20 @@ def read_raster(path: Path) -> tuple[Picture, Placement | None]:
     return picture, None
 
 
+def unit_of(picture: Picture) -> str:
+    """The unit that a raster declares, which may be none."""
+    return _band(picture.tags).get("unittype", "")
+
+
+def _band(tags: Mapping[int, Any]) -> dict[str, str]:
+    return dict(re.findall(r'role="(\w+)">([^<]*)<', str(tags.get(_METADATA, ""))))
+
+
 def _values(path: Path, stored: NDArray[Any], tags: Mapping[int, Any]) -> NDArray[Any]:
     """What the numbers stand for, by the tags that GDAL adds."""
     if stored.dtype == np.uint8 and tags.get(_SAMPLE_FORMAT) == (_SIGNED,):
         stored = stored.view(np.int8)  # Pillow reads all bytes as unsigned
-    band = dict(re.findall(r'role="(\w+)">([^<]*)<', tags.get(_METADATA, "")))
-    if not needs_no_converting(unit := band.get("unittype", "").casefold()):
-        raise InputError(f"{path}: is in {quote(unit)}; expected metres, or no unit")
+    band = _band(tags)
     with np.errstate(all="ignore"):
         values = stored
         if band.keys() & {"scale", "offset"}:

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nashfleet.core.arrays import Floats
-from nashfleet.core.errors import InputError
+from nashfleet.core.errors import InputError, quote
 from nashfleet.core.parts import locate
-from nashfleet.formats.geotiff import Placement, read_raster
+from nashfleet.formats.geotiff import Placement, read_raster, unit_of
+from nashfleet.formats.headings import needs_no_converting
 from nashfleet.formats.rasters import IMAGE_ENDINGS, read_array
 from nashfleet.world.frame import Map
 from nashfleet.world.resampling import least, mean
@@ -72,7 +73,7 @@ def with_depth(map: Map, depth: Any) -> Map:
 def map_of_depths(source: Any) -> Map:
     """The flat map of all that a raster of depths covers."""
     raster, placement = _depths(source)
-    if placement is None:
+    if placement is None or not placement.is_on_earth:
         return Map(np.ones(raster.shape, np.bool_), source=name_of(source, "depth"))
     return placement.footprint()
 
@@ -84,6 +85,8 @@ def _depths(source: Any) -> tuple[Floats, Placement | None]:
         picture, placement = read_raster(Path(name))
         if not picture.plain:
             raise InputError(f"{name}: expected depths in metres as a grey PNG or TIFF")
+        if not needs_no_converting(f"depth ({(unit := unit_of(picture))})"):
+            raise InputError(f"{name}: is in {quote(unit)}; expected metres, or no unit")
         raster = picture.grey if picture.opacity is None else picture.grey * (picture.opacity > 0)
     else:
         raster, placement = _array(source), None

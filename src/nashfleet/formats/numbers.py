@@ -20,6 +20,12 @@ def bare(cells: Iterable[str], empty: str = "") -> list[str]:
     return [cell.strip(_PADDING) or empty for cell in cells]
 
 
+def currencies_in(cells: Iterable[str]) -> list[str]:
+    """The signs that the cells use."""
+    text = "".join(cells)
+    return [sign for sign in CURRENCIES if sign in text]
+
+
 def parse_numbers(cells: list[str]) -> Floats:
     """Each cell's number, or NaN where it holds none."""
     try:

@@ -22,6 +22,7 @@ def cells_in(table: Table, map: Map, noun: str, may_be_blocked: bool = False) ->
     is not is refused; or, if it `may_be_blocked`, it comes back as its cell, which is not free.
     """
     columns = _columns(table, map)
+    table.require_units(columns, map.frame.metric)
     if columns[0] == table.find("row"):
         given = table.numbers(columns, "a whole number", -1e9, 1e9, whole=True)
         cells = _at_surface(given, map).astype(np.int64)

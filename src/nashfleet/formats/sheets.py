@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -19,6 +20,11 @@ _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 50
 
+Fit = tuple[int, int]
+"""How many of the wanted headings a row has, and how many of those with no unit or colon."""
+
+_NOTHING, _LABEL, _HEADING = (0, 0), (1, 0), (1, 1)
+
 # With a wrong separator, a whole line is one cell.
 csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
 
@@ -33,7 +39,7 @@ def read_sheet(path: Path, headings: Iterable[str], title: str = "") -> Sheet:
 
     Where several sheets of a workbook have such a row, the one meant must have this `title`.
     """
-    wanted = {word_and_unit(heading)[0] for heading in headings}
+    wanted = {heading.casefold() for heading in headings}
     if path.suffix.lower() in _OTHER_WORKBOOKS:
         raise InputError(f"{path}: this kind of workbook is not read; save it as .xlsx or CSV")
     if path.suffix.lower() in WORKBOOK_ENDINGS:
@@ -43,7 +49,10 @@ def read_sheet(path: Path, headings: Iterable[str], title: str = "") -> Sheet:
 
 def _from_workbook(path: Path, wanted: set[str], title: str) -> Sheet:
     with open_workbook(path) as book:
-        fit = [n for n in book.titles if _header(book.rows(n, _MOST_TITLE_ROWS), wanted)[0]]
+        fits = {n: _header(book.rows(n, _MOST_TITLE_ROWS), wanted)[0] for n in book.titles}
+        # A label such as `Name:` on a cover sheet counts only where no sheet has more.
+        least = min(max(fits.values(), default=_LABEL), _HEADING)
+        fit = [name for name in fits if fits[name] >= max(least, _LABEL)]
         meant = [name for name in fit if name.strip().casefold() == title] or fit
         if len(meant) > 1:
             remedy = f"name the one meant {title!r}, or save it" if title else "save the one meant"
@@ -80,21 +89,25 @@ def _csv_rows(lines: list[str], separator: str) -> Iterator[Row]:
 
 def _require_closed(lines: list[str], separator: str, place: str) -> None:
     """A row may span lines, but a stray quote must not swallow the rows below it."""
+    lines = [re.sub(rf'" +(?=[{separator}\r\n])', '"', line) for line in lines]
     try:
         next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
         raise InputError(f'{place}: a cell begins with a quote (") that is not closed') from None
 
 
-def _header(rows: Iterable[Row], wanted: set[str]) -> tuple[int, int]:
-    """The most headings that an early row has, and the line of the first with so many."""
-    counts = (
-        (len(wanted.intersection(word_and_unit(cell)[0] for cell in cells)), line)
-        for line, cells in itertools.islice(rows, _MOST_TITLE_ROWS)
-    )
-    return max(counts, key=lambda pair: pair[0], default=(0, 0))
+def _header(rows: Iterable[Row], wanted: set[str]) -> tuple[Fit, int]:
+    """The best fit of an early row, and the line of the first that fits so well."""
+    words = {word_and_unit(heading)[0] for heading in wanted}
+
+    def fit(cells: list[str]) -> Fit:
+        loosely = words.intersection(word_and_unit(cell)[0] for cell in cells)
+        return len(loosely), len(wanted.intersection(cell.strip().casefold() for cell in cells))
+
+    fits = ((fit(cells), line) for line, cells in itertools.islice(rows, _MOST_TITLE_ROWS))
+    return max(fits, key=lambda pair: pair[0], default=(_NOTHING, 0))
 
 
 def _from_header(rows: list[Row], wanted: set[str]) -> list[Row]:
-    matches, start = _header(rows, wanted)
-    return [row for row in rows if row[0] >= start] if matches else []
+    fit, start = _header(rows, wanted)
+    return [row for row in rows if row[0] >= start] if fit > _NOTHING else []

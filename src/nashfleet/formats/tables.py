@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
@@ -13,9 +12,9 @@ import numpy as np
 from nashfleet.core.arrays import Floats
 from nashfleet.core.errors import InputError, quote
 from nashfleet.core.parts import locate
-from nashfleet.formats.headings import needs_no_converting, word_and_unit
+from nashfleet.formats.headings import is_slip, name_headings, needs_no_converting, word_and_unit
 from nashfleet.formats.inputs import rows_in_use
-from nashfleet.formats.numbers import bare, first_ambiguous, parse_numbers
+from nashfleet.formats.numbers import bare, currencies_in, first_ambiguous, parse_numbers
 from nashfleet.formats.sheets import read_sheet
 from nashfleet.formats.workbooks import Row
 
@@ -49,39 +48,43 @@ class Table:
         raise InputError(f"{place}: {problem}")
 
     @cached_property
-    def _columns(self) -> dict[tuple[str, str], list[int]]:
-        """The columns under each word and unit."""
-        columns: dict[tuple[str, str], list[int]] = {}
+    def _columns(self) -> dict[str, list[int]]:
+        """The columns under each word, whatever their units."""
+        columns: dict[str, list[int]] = {}
         for column, heading in enumerate(self.header):
-            columns.setdefault(word_and_unit(heading), []).append(column)
+            columns.setdefault(word_and_unit(heading)[0], []).append(column)
         return columns
 
     def find(self, *headings: str) -> int | None:
         """The column under the first of these headings that there is, with any unit after it."""
         for heading in headings:
-            wanted = word_and_unit(heading)[0]
-            units = [unit for word, unit in self._columns if word == wanted]
-            if not units:
-                continue
-            unit = min(units, key=lambda unit: (not needs_no_converting(unit), unit))
-            column, *others = self._columns[wanted, unit]
-            if others:
+            columns = self._columns.get(word_and_unit(heading)[0], [])
+            usable = [column for column in columns if needs_no_converting(self.header[column])]
+            if len(usable or columns) > 1:
                 raise InputError(f"{self.source}: two columns are headed {heading!r}")
-            if not needs_no_converting(unit):
-                raise InputError(
-                    f"{self.source}: the column {quote(self.header[column])} may be in another "
-                    f"unit, and none is converted; head it {wanted!r} if it can be used as it is"
-                )
-            return column
+            if columns:
+                return (usable or columns)[0]
         return None
+
+    def require_units(self, columns: Sequence[int], metric: bool = True) -> None:
+        """Refuse a column that is headed with a unit other than the game's."""
+        for heading in (self.header[column] for column in columns):
+            if not needs_no_converting(heading, metric):
+                word, _ = word_and_unit(heading)
+                raise InputError(
+                    f"{self.source}: the column {quote(heading)} may be in another unit, and none "
+                    f"is converted; head it {word!r} if it can be used as it is"
+                )
 
     def refuse_slips(self, headings: Sequence[str]) -> None:
         """Other columns are the user's own, unless one looks like a slip for one of these."""
-        for heading in self.header:
-            for meant in get_close_matches(word_and_unit(heading)[0], headings, n=1, cutoff=0.8):
-                if self.find(meant) is None:
-                    problem = f"there is no setting {quote(heading)}; did you mean {meant!r}?"
-                    raise InputError(f"{self.source}: {problem}")
+        for word, (column, *_) in self._columns.items():
+            for meant in () if word in headings else headings:
+                if is_slip(word, meant) and self.find(meant) is None:
+                    raise InputError(
+                        f"{self.source}: there is no setting {quote(self.header[column])}; did you "
+                        f"mean {meant!r}? If the column is your own, give it another name"
+                    )
 
     def require(self, *headings: str) -> list[int]:
         """The columns under all of these headings."""
@@ -93,9 +96,14 @@ class Table:
             )
         return [column for column in columns if column is not None]
 
+    def name_column(self, *nouns: str) -> int | None:
+        """The column that names the rows: `name`, `robot`, `id`, `robot id` or `robot name`."""
+        columns = [n for n in map(self.find, name_headings(*nouns)) if n is not None]
+        return min(columns, key=lambda n: bool(word_and_unit(self.header[n])[1]), default=None)
+
     def names(self, noun: str) -> tuple[str, ...] | None:
-        """Each row's name, if there is a column headed `name`, `noun` or `id`."""
-        column = self.find("name", noun, f"{noun} name", f"{noun} id", "id")
+        """Each row's name, if a column has them."""
+        column = self.name_column(noun)
         return None if column is None else self.names_in(column)
 
     def names_in(self, column: int) -> tuple[str, ...]:
@@ -110,6 +118,12 @@ class Table:
             seen[name] = None
         return tuple(seen)
 
+    def quantities(self, *headings: str, **rules: Any) -> Floats:
+        """The `numbers` under these headings, which must be there, and in the game's units."""
+        columns = self.require(*headings)
+        self.require_units(columns)
+        return self.numbers(columns, **rules)
+
     def numbers(
         self,
         columns: Sequence[int],
@@ -123,12 +137,17 @@ class Table:
         if self.lines is None:
             numbers = self.rows[:, columns].astype(np.float64, order="C")
         else:
-            cells = bare([cells[column] for cells in self.rows for column in columns], empty)
-            if (doubt := first_ambiguous(cells, self.decimal_mark)) is not None:
+            cells = [cells[column] for cells in self.rows for column in columns]
+            if len(signs := currencies_in(cells)) > 1:
+                found = " and ".join(signs)
+                raise InputError(f"{self.source}: expected one currency, found {found}")
+            # Money is often written with a mark for thousands, whatever the file's habit.
+            cells, usual = bare(cells, empty), None if signs else self.decimal_mark
+            if (doubt := first_ambiguous(cells, usual)) is not None:
                 problem = (
                     f"{quote(cells[doubt])} is ambiguous: its mark could be for decimals or for "
                     "thousands; write thousands with no mark, and all decimals with "
-                    + (repr(self.decimal_mark) if self.decimal_mark else "one mark, as in 1.5000")
+                    + (repr(usual) if usual else "one mark, as in 1.5000")
                 )
                 self.refuse(doubt // len(columns), problem, columns[doubt % len(columns)])
             numbers = parse_numbers(cells).reshape(len(self), len(columns))
@@ -187,7 +206,7 @@ def _without_totals(body: list[Row], width: int, path: Path) -> list[Row]:
         return body
     numbers = parse_numbers(bare(cell for _, cells in body for cell in cells[:width]))
     *above, totals = numbers.reshape(-1, width)
-    if not np.isclose(totals, np.sum(above, axis=0), rtol=0.01).any():
+    if not (np.isclose(totals, np.sum(above, axis=0), rtol=0.01) & (totals != 0)).any():
         raise InputError(
             f"{path}, line {line}: {quote(label)} looks like a row of totals, but no column adds "
             "up to it; remove the row, or give it another name"

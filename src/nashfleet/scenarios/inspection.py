@@ -19,7 +19,16 @@ from nashfleet.formats.tables import Table, read_table
 from nashfleet.games.patrol.columns import rows_of
 
 _TABLES = (".csv", ".tsv", ".txt", *WORKBOOK_ENDINGS)
-_HEADINGS = ["name", "value", "robot", "round", "task", *POSITION_HEADINGS]
+_HEADINGS = [
+    "name",
+    "value",
+    "robot",
+    "round",
+    "task",
+    "robot id",
+    "robot name",
+    *POSITION_HEADINGS,
+]
 
 
 def inspect(path: str | Path, changes: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -56,7 +65,7 @@ def inspect(path: str | Path, changes: dict[str, Any] | None = None) -> dict[str
 
 def _describe_table(path: Path) -> dict[str, Any]:
     table = read_table(path, _HEADINGS)
-    names = table.find("name", "robot", "task", "id")
+    names = table.name_column("robot", "task")
     numeric = [
         column
         for column in range(len(table.header))
@@ -64,7 +73,8 @@ def _describe_table(path: Path) -> dict[str, Any]:
         and not np.isnan(parse_numbers(bare(cells[column] for cells in table.rows))).all()
     ]
     facts: dict[str, Any] = {"rows": len(table), "columns": list(table.header)}
-    if numeric and table.find("robot") is not None and table.find(*POSITION_HEADINGS) is None:
+    has_robots = table.find("robot", "robot id", "robot name") is not None
+    if numeric and has_robots and table.find(*POSITION_HEADINGS) is None:
         table.numbers(numeric, "a chance from 0 to 1", 0, 1)
         return facts | {"players": len(table), "actions": [len(numeric)] * len(table)}
     ranges = [(column, _numbers_given(table, column)) for column in numeric]

@@ -3,6 +3,7 @@
 import ast
 import functools
 import inspect
+import textwrap
 from itertools import pairwise
 from typing import Any
 
@@ -39,7 +40,9 @@ _PARTS: dict[str, type[Part]] = {
 def describe_keys(name: str | None = None) -> dict[str, Any]:
     """For one part or all: what it is, and each key's meaning and default."""
     parts = _PARTS if name is None else {name: look_up(_PARTS, name, ())}
-    return {title: {"about": part.__doc__, "keys": _keys(part)} for title, part in parts.items()}
+    return {
+        title: {"about": part.__doc__ or "", "keys": _keys(part)} for title, part in parts.items()
+    }
 
 
 def _keys(part: type[Part]) -> dict[str, Any]:
@@ -69,5 +72,5 @@ def _meanings(part: type[Part]) -> dict[str, str]:
 
 @functools.cache
 def _statements(part: type[Part]) -> list[ast.AST]:
-    (definition,) = ast.parse(inspect.getsource(part)).body
+    (definition,) = ast.parse(textwrap.dedent(inspect.getsource(part))).body
     return list(ast.iter_child_nodes(definition))

@@ -47,10 +47,10 @@ def read_abilities(robots: Sites, tasks: Sites) -> Bools | None:
 
 def _per_task(tasks: Sites, key: str, given: Any, least: int, **rules: Any) -> Floats:
     table, count = tasks.table, len(tasks.names)
-    if table is not None and (column := table.find(key)) is not None:
+    if table is not None and table.find(key) is not None:
         if given is not None:
             raise SettingError((key,), f"{table.source} has a column {key!r} too; give it once")
-        return table.numbers([column], low=least, empty=str(least), **rules).ravel()
+        return table.quantities(key, low=least, empty=str(least), **rules).ravel()
     if np.ndim(given) == 1 and len(given) != count:
         raise SettingError((key,), f"expected one number or {count:,}, found {len(given):,}")
     return np.full(count, least if given is None else given, np.float64)

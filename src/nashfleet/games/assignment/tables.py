@@ -8,6 +8,7 @@ import numpy as np
 from nashfleet.core.arrays import Floats
 from nashfleet.core.errors import InputError, quote, suggest
 from nashfleet.core.parts import locate
+from nashfleet.formats.headings import name_headings, word_and_unit
 from nashfleet.formats.numbers import parse_numbers
 from nashfleet.formats.positions import POSITION_HEADINGS, cells_in
 from nashfleet.formats.tables import Table, numbered, open_table, read_table
@@ -61,7 +62,7 @@ def read_success(source: Any, tasks: Sites, by_name: bool) -> tuple[Sites, Sites
         table = Table("success", [""] * source.shape[1], source)
         robots, columns = numbered("robot", len(table)), list(range(source.shape[1]))
     else:
-        headings = ["robot", *(tasks.names if by_name else ["name"])]
+        headings = ["robot", *(tasks.names if by_name else name_headings("robot"))]
         table = read_table(locate(source), headings, "success")
         robots, columns = _success_columns(table, tasks.names if by_name else None)
         if not by_name:
@@ -82,7 +83,8 @@ def _success_columns(
     known = set(wanted)
     headed = {column: key(heading) for column, heading in enumerate(table.header)}
     spare = [column for column, heading in headed.items() if heading not in known]
-    titled = [column for column in spare if headed[column].casefold() in ("robot", "name")]
+    titles = {(word, "") for word in name_headings("robot")}
+    titled = [column for column in spare if word_and_unit(headed[column]) in titles]
     filled = [column for column in spare if any(cells[column].strip() for cells in table.rows)]
     if not (titled or (filled and filled[0] == spare[0] == 0)):
         raise InputError(f"{table.source}: expected a column 'robot' with each robot's name")
@@ -110,7 +112,7 @@ def _holds_remarks(table: Table, column: int) -> bool:
 
 
 def _values(table: Table) -> Floats:
-    values = table.numbers(table.require("value"), "a value of 0 or more", low=0).ravel()
+    values = table.quantities("value", expected="a value of 0 or more", low=0).ravel()
     if not values.any():
         raise InputError(f"{table.source}: expected at least one task with a value above 0")
     return values
@@ -127,6 +129,6 @@ def _open_sites(source: Any, key: str, map: Map | None) -> Table:
 
 def _positions(table: Table, map: Map | None, noun: str) -> Floats:
     if map is None:
-        return table.numbers(table.require("x", "y"))
+        return table.quantities("x", "y")
     # A task inside a wall is one that no robot can reach, which the result reports.
     return map.frame.to_points(cells_in(table, map, noun, may_be_blocked=noun == "task"))

@@ -22,7 +22,7 @@ def read_tracks(source: Any, map: Map, interpolate: bool) -> tuple[Tracks, tuple
     headings = ("round", *CELL_HEADINGS[: map.free.ndim])
     table = open_table(source, "track", headings, also=("name", "intruder", *POSITION_HEADINGS))
     expected = "a whole number of rounds, from 0"
-    rounds = table.numbers(table.require("round"), expected, 0, MAX_ROUNDS, whole=True)
+    rounds = table.quantities("round", expected=expected, low=0, high=MAX_ROUNDS, whole=True)
     rounds = rounds.ravel().astype(np.int64)
     present = filled(table, POSITION_HEADINGS)
     places = np.zeros((len(table), map.free.ndim), np.int64)
@@ -43,7 +43,7 @@ def read_tracks(source: Any, map: Map, interpolate: bool) -> tuple[Tracks, tuple
 
 
 def _rows_by_name(table: Table) -> dict[str, list[int]]:
-    if (column := table.find("name", "intruder", "id")) is None:
+    if (column := table.name_column("intruder")) is None:
         return {"intruder0": list(range(len(table)))}
     rows: dict[str, list[int]] = {}
     for row, cells in enumerate(table.rows):

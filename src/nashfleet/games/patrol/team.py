@@ -88,6 +88,8 @@ class Roster:
     def on(self, map: Map) -> Team:
         """The team on a map."""
         table, footprints = self.table, []
+        found = (table.find(heading) for heading in ("cost", "period", *_SENSOR_HEADINGS))
+        table.require_units([column for column in found if column is not None], map.frame.metric)
         fitted = cache(lambda footprint: footprint.on(map))
         for row, footprint in enumerate(self._footprints):
             with self._blaming(row):
