@@ -53,7 +53,7 @@ def nashfleet(write):
 
 
 @pytest.fixture
-def own_catalogue(monkeypatch):
+def own_catalogue(monkeypatch, tmp_path):
     """Forget the parts that a test registers, and the folders that it imports them from."""
     from nashfleet.scenarios.own_parts import DEFAULT_LEARNERS, GAMES, LEARNERS, ORIGINS
 
@@ -62,9 +62,9 @@ def own_catalogue(monkeypatch):
         for entries in (DEFAULT_LEARNERS, GAMES, LEARNERS, ORIGINS):
             stack.enter_context(mock.patch.dict(entries))
         yield
-        for origin in ORIGINS.values():
-            if origin.file and origin.file.parent != Path(__file__).parent:
-                sys.modules.pop(origin.module, None)
+    for file in tmp_path.glob("*.py"):
+        if str(file) == getattr(sys.modules.get(file.stem), "__file__", None):
+            del sys.modules[file.stem]
 
 
 @pytest.fixture
