@@ -5,6 +5,7 @@ two growths, over the growth that the job calls for: ten where every item has to
 hundred where every pair has. So 1 is in step, and a fixed cost shows as less.
 """
 
+import gc
 import time
 import tracemalloc
 
@@ -21,6 +22,7 @@ def _cost(job, sizes):
     job(**sizes)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
+    gc.collect()  # or a small job may pay for the compiler's leavings
     started = time.process_time()
     job(**sizes)
     return np.array([time.process_time() - started, peak / 1e6])

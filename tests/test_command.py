@@ -115,6 +115,12 @@ def test_help_does_not_load_numpy():
     assert "typer" in done.stderr and "numpy" not in done.stderr
 
 
+def test_a_name_that_the_terminal_cannot_show_is_escaped(nashfleet, write, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    done = nashfleet("inspect", write("t.csv", "name,value,Größe\na,1,2\n"))
+    assert done.returncode == 0 and r"Gr\xf6\xdfe" in done.stdout
+
+
 def test_only_the_first_run_compiles_and_it_says_so(nashfleet, monkeypatch, tmp_path):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     copy_example("open-water", Path())

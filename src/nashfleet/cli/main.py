@@ -2,11 +2,12 @@
 
 import contextlib
 import gc
+import io
 import os
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -70,6 +71,7 @@ def main() -> None:
     """Run a command. Bad input ends with one message and status 2, and Ctrl-C with 130."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed too
     gc.set_threshold(200_000)  # importing Numba makes many objects, and hardly any garbage
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")  # as for stderr
     status: object = 0
     try:
         app(prog_name="nashfleet")
