@@ -275,9 +275,13 @@ class Learner(Part):
         """Whether one `heard` will do for the whole team on this link."""
         return bool(self.hears_alike and link.same_for_all)
 
+    def can_play(self, game: Game) -> bool:
+        """Whether it names the game's kind, or the game names it."""
+        return game.kind in self.plays or self.name in game.played_by
+
     def suited_to(self, game: Any, link: Any) -> "Learner":
         """This learner, with the settings that depend on the game and the link filled in."""
-        if game.kind not in self.plays and self.name not in game.played_by:
+        if not self.can_play(game):
             raise Mismatch(self.name, game.kind)
         return self
 

@@ -7,8 +7,9 @@ from nashfleet.formats.numbers import CURRENCIES
 
 _METRES, _CELLS = r"m|met(re|er)s?", r"cells?"
 _DEGREES = r"(decimal )?(°|deg(rees?)?) ?[en]?|wgs ?84"
+_LENGTHS = ("x", "y", "z", "depth", "radius")
 _UNITS = {  # in which games take each quantity
-    **dict.fromkeys(("x", "y", "z", "depth", "radius"), _METRES),
+    **dict.fromkeys(_LENGTHS, _METRES),
     **dict.fromkeys(("row", "column", "layer"), _CELLS),
     **dict.fromkeys(("longitude", "lon", "lng", "long", "latitude", "lat"), _DEGREES),
     **dict.fromkeys(("angle", "heading"), _DEGREES),
@@ -16,7 +17,7 @@ _UNITS = {  # in which games take each quantity
     **dict.fromkeys(("round", "period"), "rounds?"),
     "needs": "robots?",
 }
-_IN_CELLS = dict.fromkeys(("x", "y", "z", "depth", "radius"), _CELLS)  # on a map with no units
+_IN_CELLS = dict.fromkeys(_LENGTHS, _CELLS)  # on a map with no units
 
 _WITH_UNIT = re.compile(r"(.+?) ?[(\[](.*)[)\]]|(.+) ([kcm]?m|ft|deg|rad)")
 _LONG_WORD = 6  # letters

@@ -51,8 +51,8 @@ def _from_workbook(path: Path, wanted: set[str], title: str) -> Sheet:
     with open_workbook(path) as book:
         fits = {n: _header(book.rows(n, _MOST_TITLE_ROWS), wanted)[0] for n in book.titles}
         # A label such as `Name:` on a cover sheet counts only where no sheet has more.
-        least = min(max(fits.values(), default=_LABEL), _HEADING)
-        fit = [name for name in fits if fits[name] >= max(least, _LABEL)]
+        least = _HEADING if any(fit >= _HEADING for fit in fits.values()) else _LABEL
+        fit = [name for name in fits if fits[name] >= least]
         meant = [name for name in fit if name.strip().casefold() == title] or fit
         if len(meant) > 1:
             remedy = f"name the one meant {title!r}, or save it" if title else "save the one meant"

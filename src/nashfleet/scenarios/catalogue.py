@@ -75,7 +75,7 @@ DEFAULT_LEARNERS = {
 
 def require_match(game: Game, learner: Learner) -> None:
     """Refuse a learner that cannot play a game, and say which can."""
-    if game.kind not in learner.plays and learner.name not in game.played_by:
+    if not learner.can_play(game):
         able = (name for name, other in LEARNERS.items() if game.kind in other.plays)
         raise Mismatch(learner.name, game.kind, [*game.played_by, *able])
 

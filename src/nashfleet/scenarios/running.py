@@ -9,7 +9,13 @@ from nashfleet.engine.devices import simulate_on
 from nashfleet.engine.result import Result
 from nashfleet.engine.scenario import Scenario
 from nashfleet.links.link import Link
-from nashfleet.scenarios.catalogue import DEFAULT_LEARNERS, LEARNERS, look_up, require_match
+from nashfleet.scenarios.catalogue import (
+    DEFAULT_LEARNERS,
+    LEARNERS,
+    NO_DEFAULT,
+    look_up,
+    require_match,
+)
 from nashfleet.scenarios.loading import load
 
 
@@ -44,7 +50,7 @@ def scenario_of(
     if not isinstance(game, Game | Scenario):
         raise InputError(f"expected a game, a scenario or a scenario file, found {quote(game)}")
     if isinstance(game, Game) and learner is None:
-        learner = DEFAULT_LEARNERS.get(game.kind, "")
+        learner = DEFAULT_LEARNERS.get(game.kind, NO_DEFAULT)
     if learner is not None:
         if not isinstance(learner, Learner):
             learner = look_up(LEARNERS, learner, ("learner",)).model_validate({})
